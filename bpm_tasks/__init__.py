@@ -1,0 +1,1 @@
+"""From HOBO logger exports and an IVE experiment to an augmented building performance model."""
