@@ -1,0 +1,1 @@
+"""From logger readings to the events at which an occupant decides about the light."""
