@@ -55,7 +55,7 @@ def work_area_lux(
         daylight_lux[event] = _latest_lux(event_ms, desk_times_ms[rows], desk_lux[rows])
         if light.states[stretch] == ON:
             daylight_lux[event] -= _lamp_lux(event_ms, steps)
-    return np.maximum(daylight_lux, 0)
+    return daylight_lux.clip(min=0)
 
 
 def outdoor_lux(

@@ -89,4 +89,4 @@ def _waiting(presence: Timeline, settled_ms: Times, cut_short: Flags) -> Flags:
         & (presence.states == ON)
         & (presence.ends_ms + BRIDGED_VACANCY_MS > recorded_until_ms)
     )
-    return may_be_flicker | next_may_be_bridged
+    return np.asarray(may_be_flicker | next_may_be_bridged)

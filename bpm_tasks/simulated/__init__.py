@@ -1,0 +1,1 @@
+"""A simulated office and occupant whose true events are known, for the demo and for tests."""
