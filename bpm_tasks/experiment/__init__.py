@@ -1,0 +1,1 @@
+"""The experiment in an immersive virtual environment (IVE), as the researcher records it."""

@@ -1,0 +1,120 @@
+"""Reads and checks an experiment: one row for each event of each sequence."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from bpm_tasks.errors import UserError
+from bpm_tasks.experiment.vocabulary import COLUMNS, EVENTS, WORK_AREA_LUX
+from bpm_tasks.method.predictor import LEAVES, OUTDOORS, TRUTH_WORDS
+from bpm_tasks.tables import read_numbers, read_table
+
+_LIGHT_WORDS = {**TRUTH_WORDS, "on": True, "off": False}
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """The context-aware design-specific data.
+
+    `rows` has participant, sequence, event, occupied, leave, outdoor, work_area_lux and
+    light_on (the state after the event), with each sequence's rows together and in order.
+    """
+
+    rows: pd.DataFrame
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of the content. The file's format and the participants' names do not count."""
+        content = self.rows.assign(
+            participant=pd.factorize(self.rows["participant"])[0],
+            sequence=_sequence_numbers(self.rows),
+        )
+        return hashlib.sha256(content.to_csv(index=False, lineterminator="\n").encode()).hexdigest()
+
+
+def read_experiment(source: Path | bytes) -> Experiment:
+    """Read a CSV file or a workbook. A `UserError` gives the row and the cause, but no file."""
+    try:
+        data = source if isinstance(source, bytes) else source.read_bytes()
+    except OSError as error:
+        raise UserError(f"The experiment cannot be read: {error.strerror}.") from error
+    table = read_table(data, COLUMNS)
+    if table.empty:
+        raise UserError("The experiment has no rows under its header. Add one for each event.")
+
+    rows = pd.DataFrame(
+        {
+            "participant": _labels(table["participant"]),
+            "sequence": _labels(table["sequence"]),
+            "event": _levels(table["event"], {name: name for name in EVENTS}),
+            "occupied": _levels(table["occupied"], TRUTH_WORDS, "1 or 0"),
+            "leave": _levels(table["leave"].replace("", "none"), {name: name for name in LEAVES}),
+            "outdoor": _levels(table["outdoor"], {name: name for name in OUTDOORS}),
+            "work_area_lux": _work_area_lux(table["work_area"]),
+            "light_on": _levels(table["light_on"], _LIGHT_WORDS, "1 or 0 (on or off)"),
+        }
+    )
+    rows = rows.iloc[_sequence_numbers(rows).argsort(kind="stable")]
+    _check_events(rows)
+    return Experiment(rows.reset_index(drop=True))
+
+
+def _sequence_numbers(rows: pd.DataFrame) -> "pd.Series[int]":
+    return rows.groupby(["participant", "sequence"], sort=False).ngroup()
+
+
+def _refuse_first(cells: "pd.Series[str]", bad: "pd.Series[bool]", expected: str) -> None:
+    if bad.any():
+        row = bad.idxmax()
+        found = f"is {cells[row]!r}" if cells[row] else "is not filled in"
+        raise UserError(f"row {row}: {cells.name} {found}. Write {expected}.")
+
+
+def _labels(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Names, with p1 and P1 both as first spelled."""
+    _refuse_first(cells, cells == "", "a name or a number in every row")
+    return cells.groupby(cells.str.casefold()).transform("first")
+
+
+def _levels(cells: "pd.Series[str]", words: Mapping[str, object], expected: str = "") -> pd.Series:
+    levels = cells.str.casefold().map(words)
+    _refuse_first(cells, levels.isna(), expected or f"one of {', '.join(words)}")
+    return levels
+
+
+def _work_area_lux(cells: "pd.Series[str]") -> "pd.Series[float]":
+    text = cells.str.casefold()
+    numbers = read_numbers(text.str.replace(r"lu?x$", "", regex=True))
+    lux = text.map(WORK_AREA_LUX).astype(float).fillna(numbers)
+    expected = f"one of {', '.join(WORK_AREA_LUX)}, or a number of lux from 0 to 200000"
+    _refuse_first(cells, ~lux.between(0, 200_000), expected)
+    return lux
+
+
+def _check_events(rows: pd.DataFrame) -> None:
+    before = rows.groupby(["participant", "sequence"])["event"].shift(fill_value="")
+    for row, name, previous, occupied, leave in zip(
+        rows.index, rows["event"], before, rows["occupied"], rows["leave"], strict=True
+    ):
+        event = EVENTS[name]
+        if previous not in event.follows:
+            place = f"follow {previous}" if previous else "start a sequence"
+            raise UserError(
+                f"row {row}: the events are out of order: {name} cannot {place}. A sequence "
+                "runs initial, arrival, any pairs of leave and return, then departure."
+            )
+        if occupied != event.occupied:
+            raise UserError(
+                f"row {row}: occupied is {occupied:d}, but the event {name} needs "
+                f"{event.occupied:d}."
+            )
+        if leave not in event.leaves:
+            raise UserError(
+                f"row {row}: leave is {leave}, but the event {name} needs "
+                f"{' or '.join(event.leaves)}."
+            )
+    if not rows["event"].isin(["leave", "departure"]).any():
+        raise UserError("The experiment has no leave or departure. Add the events after arrival.")

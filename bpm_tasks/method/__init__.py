@@ -1,0 +1,1 @@
+"""The numerical method: from an experiment and an existing BPM to updated BPMs."""

@@ -1,0 +1,49 @@
+"""When to lower the learning rate and when to stop, in place of the paper's fixed epochs."""
+
+import math
+
+from bpm_tasks.method.settings import MethodSettings
+
+ROUND_STEPS = 100
+_MIN_GAIN = 0.05
+_RATE_CUT = 0.5
+_MAX_CUTS = 7
+
+
+class Convergence:
+    """Follows the testing error from round to round. `stop_reason` is empty until the end."""
+
+    def __init__(self, settings: MethodSettings) -> None:
+        self._settings = settings
+        self._best = math.inf
+        self._cuts = 0
+        self.steps = 0
+        self.stop_reason = ""
+
+    @property
+    def learning_rate(self) -> float:
+        """The rate for the next round: halved after each round that gained too little."""
+        return self._settings.learning_rate * _RATE_CUT**self._cuts
+
+    @property
+    def share_done(self) -> float:
+        """How near the nearest reason to stop is, from 0 to 1. It never falls."""
+        if self.stop_reason:
+            return 1.0
+        settings = self._settings
+        return max(
+            settings.tolerance / self._best, self._cuts / _MAX_CUTS, self.steps / settings.max_steps
+        )
+
+    def record(self, steps: int, error: float) -> None:
+        """Take note of a round of `steps` that ended with this mean absolute error."""
+        self.steps += steps
+        if not error < self._best * (1 - _MIN_GAIN):
+            self._cuts += 1
+        self._best = min(self._best, error)
+        if error <= self._settings.tolerance:
+            self.stop_reason = f"converged: the error is within {self._settings.tolerance:g}"
+        elif self._cuts >= _MAX_CUTS:
+            self.stop_reason = f"converged: the error stopped falling at {error:.4f}"
+        elif self.steps >= self._settings.max_steps:
+            self.stop_reason = f"reached max_steps with an error of {error:.4f}"
