@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 
-from bpm_tasks.simulated.habits import LEVEL_LUX, Habits, Situation, paper_experiment
+from bpm_tasks.experiment.vocabulary import WORK_AREA_LUX
+from bpm_tasks.simulated.habits import Habits, Situation, paper_experiment
 
 # Before the simulated office opens, so habits that change later answer in their first form.
 HELD_AT = datetime(2016, 9, 1, tzinfo=UTC)
@@ -38,7 +39,7 @@ def _answers(
             occupied=bool(row["occupied"]),
             leave=row["leave"],
             outdoor=row["outdoor"],
-            daylight_lux=LEVEL_LUX[row["work_area"]],
+            daylight_lux=WORK_AREA_LUX[row["work_area"]],
             lamp_was_on=bool(answers[-1]),
         )
         answers.append(int(rng.random() < habits(situation)))

@@ -12,10 +12,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from bpm_tasks.experiment.vocabulary import WORK_AREA_LUX
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.resources import DATA
-
-LEVEL_LUX = {"dark": 200.0, "normal": 500.0, "bright": 700.0}
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ Habits = Callable[[Situation], float]
 
 def follows_hunt(situation: Situation) -> float:
     """Hunt's chance at every event, whatever the lamp was."""
-    return float(hunt(np.array([situation.daylight_lux]))[0])
+    return float(hunt(situation.daylight_lux))
 
 
 def follows_experiment(situation: Situation) -> float:
@@ -76,6 +75,6 @@ def _experiment_frequencies() -> dict[tuple[bool, str], tuple[list[float], list[
     answers = paper_experiment().query("event != 'initial'")
     curves = {}
     for (occupied, leave), rows in answers.groupby(["occupied", "leave"]):
-        by_lux = rows["light_on"].groupby(rows["work_area"].map(LEVEL_LUX)).mean()
+        by_lux = rows["light_on"].groupby(rows["work_area"].map(WORK_AREA_LUX)).mean()
         curves[bool(occupied), str(leave)] = (by_lux.index.tolist(), by_lux.tolist())
     return curves
