@@ -11,6 +11,7 @@ import pandas as pd
 
 from bpm_tasks.events.decisions import DEPARTURE_MS
 from bpm_tasks.events.states import HOUR_MS, SECOND_MS, Flags, Floats, Times
+from bpm_tasks.exports.model import DateOrder
 from bpm_tasks.simulated.downloads import Export, downloads
 from bpm_tasks.simulated.habits import Habits, follows_experiment
 from bpm_tasks.simulated.loggers import U12, UX90, u12_levels
@@ -39,6 +40,8 @@ class SimulatedOffice:
     lamp_on: Flags
     devices: tuple[U12 | UX90, ...]
     timezone: str = TIMEZONE
+    # A lab needs this setting: a UX90 file of an empty office has too few rows to show it.
+    date_order: DateOrder = "mdy"
 
     @property
     def loggers(self) -> list[tuple[str, str]]:
