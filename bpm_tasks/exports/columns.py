@@ -8,7 +8,7 @@ from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.model import Quantity
 from bpm_tasks.exports.words import fold, has_word, is_word
 
-LUX_PER_FOOT_CANDLE = 1 / 0.3048**2
+LUX_PER_FOOT_CANDLE = 10.7639  # a foot-candle is one lum/ft²
 
 _LUX_PER_UNIT = {
     r"lux|lx|ルクス|lum(?:ens?)?/m2": 1.0,
