@@ -1,0 +1,3 @@
+from bpm_tasks.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""The `bpm` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from bpm_tasks.cli import labs, models, readings
+from bpm_tasks.cli.terminal import say
+from bpm_tasks.errors import UserError
+
+app = typer.Typer(
+    help="From HOBO logger exports and an IVE experiment to an augmented BPM.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for commands in (labs, readings, models):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="bpm")
+    except Exception as error:
+        message = _for_the_user(error)
+        if message is None or os.environ.get("BPM_DEBUG"):
+            raise
+        say(f"Error: {message}")
+        sys.exit(1)
+
+
+def _for_the_user(error: Exception) -> str | None:
+    """The message for a failure that is not a bug of ours."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    import psycopg2
+
+    cause = getattr(error, "orig", error)
+    if isinstance(cause, psycopg2.OperationalError | psycopg2.InterfaceError):
+        return f"PostgreSQL failed: {' '.join(str(cause).split())}"
+    return None

@@ -1,0 +1,28 @@
+"""What the commands have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bpm_tasks.cli.terminal import showing_progress
+
+if TYPE_CHECKING:
+    from bpm_tasks.lab.opened import Lab
+
+LabOption = Annotated[
+    Path | None,
+    typer.Option("--lab", metavar="DIR", help="The lab. Else BPM_LAB, else the current folder."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+OfficeArgument = Annotated[str, typer.Argument(metavar="OFFICE", help="An office in lab.toml.")]
+
+
+@contextmanager
+def working_in(folder: Path | None) -> Iterator["Lab"]:
+    from bpm_tasks.lab.opened import open_lab
+
+    with open_lab(folder) as lab, showing_progress():
+        yield lab

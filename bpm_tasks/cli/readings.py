@@ -1,0 +1,71 @@
+"""Commands on exports and readings."""
+
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bpm_tasks.cli.options import JsonOption, LabOption, working_in
+from bpm_tasks.cli.summaries import say_tally, show_files
+from bpm_tasks.cli.terminal import say, show_csv, show_json, show_table
+from bpm_tasks.errors import UserError
+
+app = typer.Typer()
+
+
+class DateOrder(StrEnum):
+    mdy = "mdy"
+    dmy = "dmy"
+    ymd = "ymd"
+
+
+@app.command()
+def read(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    timezone: Annotated[str | None, typer.Option(help="For a file that states none.")] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="For a file whose dates fit more than one.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what an export holds. Needs no lab."""
+    from bpm_tasks.exports import ExportError, read_export
+
+    try:
+        export = read_export(
+            file, timezone=timezone, date_order=date_order.value if date_order else None
+        )
+    except ExportError as error:
+        raise UserError(f"{file}: {error}") from None
+    for note in export.notes:
+        say(f"Note: {note}")
+    channels = export.summary()
+    if as_json:
+        show_json({"channels": channels})
+    else:
+        show_table([list(channels[0]), *(list(channel.values()) for channel in channels)])
+
+
+@app.command()
+def ingest(lab: LabOption = None) -> None:
+    """Load what is new in the sources."""
+    from bpm_tasks import pipeline
+    from bpm_tasks.status import lab_status
+
+    with working_in(lab) as opened:
+        tally, failures = pipeline.ingest(opened)
+        say_tally(tally)
+        show_files(lab_status(opened))
+    if failures:
+        raise UserError("\n".join(failures))
+
+
+@app.command()
+def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], lab: LabOption = None) -> None:
+    """Run a read-only query on the warehouse, and print CSV."""
+    from bpm_tasks.warehouse.adhoc import read_only
+
+    with working_in(lab) as opened, closing(read_only(opened.warehouse, query)) as rows:
+        show_csv(rows)

@@ -1,0 +1,64 @@
+"""A lab's status in words and tables."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpm_tasks.cli.terminal import say, show, show_table
+
+if TYPE_CHECKING:
+    from bpm_tasks.ingest.load import Tally
+
+
+def say_tally(tally: "Tally") -> None:
+    waiting = f" {tally.waiting} still being written, left for later." if tally.waiting else ""
+    say(f"Loaded {tally.loaded} files with {tally.readings:,} readings.{waiting}")
+
+
+def show_status(status: dict[str, Any]) -> None:
+    if not status["offices"]:
+        show("lab.toml lists no office yet.")
+    for name, office in status["offices"].items():
+        _show_office(name, office)
+    show_files(status)
+
+
+def show_files(status: dict[str, Any]) -> None:
+    for file in status["rejected"]:
+        show(f"Refused {file['file']}: {file['reason']}")
+    for logger in status["unlisted_loggers"]:
+        show(
+            f"Logger {logger['logger']} is in no office. Its readings wait until lab.toml lists it."
+        )
+
+
+def _show_office(name: str, office: dict[str, Any]) -> None:
+    show(
+        f"{name}: {office['events']} events, {office['scored_events']} of them scored, "
+        f"on {office['scored_days']} days"
+    )
+    augmented = office["augmented"]
+    if office["updated"]:
+        rows = [(f"α = {ratio['alpha']:g}", ratio) for ratio in office["updated"]]
+        rows += [("best α, cross-validated", office["cross_validated"])]
+        rows += office["baselines"].items()
+        header = "model", "Brier", "95% interval", "entries alone", "log loss", "context MAE"
+        show_table([header, *((label, *_figures(errors)) for label, errors in rows)])
+    if augmented:
+        brier = "" if augmented["brier"] is None else f", Brier score {augmented['brier']:.3f}"
+        show(
+            f"  Augmented BPM: α = {augmented['alpha']:g}, version {augmented['version']} of "
+            f"bpm-{name}{brier}{', pinned' if augmented['pinned'] else ''}."
+        )
+    show(f"  {office['reason']}")
+    if office["problem"]:
+        show(f"  The last run failed: {office['problem']}")
+    show()
+
+
+def _figures(errors: dict[str, Any]) -> list[str]:
+    return [
+        f"{errors['brier']:.3f}",
+        f"{errors['brier_low']:.3f} to {errors['brier_high']:.3f}",
+        f"{errors['entries']['brier']:.3f}" if errors["entries"] else "",
+        f"{errors['log_loss']:.3f}",
+        f"{errors['context_mae']:.3f}",
+    ]

@@ -1,0 +1,70 @@
+"""Results go to standard output. Progress and messages go to standard error."""
+
+import csv
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from bpm_tasks import progress
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,:]+(e[+-]?\d+)?$)", re.IGNORECASE)
+
+
+def show(text: str = "") -> None:
+    print(_CONTROL.sub("?", text))
+
+
+def say(text: str) -> None:
+    print(_CONTROL.sub("?", text), file=sys.stderr)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, default=lambda moment: moment.isoformat()))
+
+
+def show_table(rows: Sequence[Sequence[object]]) -> None:
+    """The first row is the header."""
+    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        show("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def show_csv(rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    csv.writer(sys.stdout, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+
+
+class _ProgressHandler(logging.Handler):
+    """One line for each step. On a terminal the line also counts up."""
+
+    step: str | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        step, done = record.__dict__["step"], record.__dict__["done"]
+        if sys.stderr.isatty():
+            up = "\x1b[F\x1b[K" if step == self.step else ""
+            print(f"{up}{step}... {f'{done:.0%}' if done else ''}", file=sys.stderr)
+        elif step != self.step:
+            say(f"{step}...")
+        self.step = step
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    handler = _ProgressHandler()
+    progress.logger.setLevel(logging.INFO)
+    progress.logger.propagate = False
+    progress.logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        progress.logger.removeHandler(handler)

@@ -1,0 +1,1 @@
+"""From the files in the sources, through the archive, to readings."""

@@ -1,0 +1,154 @@
+"""Loading what is new in a source, and reading again what the settings have changed."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from bpm_tasks import progress
+from bpm_tasks.errors import UserError
+from bpm_tasks.exports import MAX_EXPORT_BYTES
+from bpm_tasks.ingest.archive import Archive
+from bpm_tasks.ingest.interpret import Interpreter, Outcome
+from bpm_tasks.ingest.sources import Source, SourceFile
+from bpm_tasks.ingest.store import store
+from bpm_tasks.lab.opened import Lab
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+READERS = 2
+
+
+class SourceError(UserError):
+    """A source cannot be listed. The other sources can still be loaded."""
+
+
+@dataclass
+class Tally:
+    loaded: int = 0
+    readings: int = 0
+    waiting: int = 0  # Files that were still being written.
+    rejected: dict[str, str] = field(default_factory=dict)
+
+    def count(self, outcome: Outcome) -> None:
+        self.loaded += outcome.state == "loaded"
+        self.readings += sum(len(channel.times_ms) for _, channel in outcome.channels)
+        if outcome.reason:
+            self.rejected[outcome.entry.paths[0]] = outcome.reason
+
+
+@dataclass(frozen=True)
+class _Taken:
+    file: SourceFile
+    sha256: str | None = None
+    outcome: Outcome | None = None  # None if the warehouse has this content already.
+    problem: str | None = None
+
+
+def load_source(lab: Lab, written: str, tally: Tally) -> None:
+    """Archive and load the files of one source that are new or have changed."""
+    archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
+    with lab.warehouse.lock("ingest"):
+        seen = {row.path: row.stamp for row in lab.warehouse.rows("ingest.seen", source=written)}
+        try:
+            source = Source(lab.folder, written)
+            listing = source.listing()
+            fresh = [file for file in listing.values() if seen.get(file.path) != file.stamp]
+            ready = source.settled(fresh)
+        except Exception as error:  # Each fsspec backend raises its own kinds.
+            raise SourceError(f"The source {written} cannot be listed: {error}") from error
+        tally.waiting += len(fresh) - len(ready)
+        lab.warehouse.run("ingest.forget_files", source=written, paths=[*seen.keys() - listing])
+        known = {row.sha256 for row in lab.warehouse.rows("ingest.exports")} if ready else set()
+
+        def take(file: SourceFile) -> _Taken | None:
+            if file.size > MAX_EXPORT_BYTES:
+                limit = f"Exports of up to {MAX_EXPORT_BYTES >> 20} MB are read"
+                return _Taken(file, problem=f"It is too large. {limit}: export it in parts.")
+            try:
+                content = source.read(file)
+            except PermissionError:
+                return _Taken(file, problem="Its permissions do not let this user read it.")
+            except Exception as error:
+                raise SourceError(f"{file.path} in {written} cannot be read: {error}") from error
+            if content is None:
+                return None
+            sha256 = archive.add(content, file.path)
+            if sha256 in known:
+                return _Taken(file, sha256)
+            return _Taken(file, sha256, interpreter.interpret(archive.entry(sha256), content))
+
+        for taken in _ahead(take, ready, "Loading exports"):
+            if taken is None:
+                tally.waiting += 1
+                continue
+            with lab.warehouse.transaction() as transaction:
+                if taken.outcome and taken.sha256 not in known:
+                    store(transaction, taken.outcome)
+                    tally.count(taken.outcome)
+                    known.add(taken.sha256)
+                elif taken.problem:
+                    tally.rejected[taken.file.path] = taken.problem
+                transaction.run(
+                    "ingest.see_file",
+                    source=written,
+                    path=taken.file.path,
+                    stamp=taken.file.stamp,
+                    sha256=taken.sha256,
+                    problem=taken.problem,
+                )
+
+
+def apply_settings(lab: Lab, tally: Tally) -> None:
+    """Tell the warehouse where the loggers are, and read again the files that `lab.toml` affects."""
+    interpreter = Interpreter(lab.settings)
+    with lab.warehouse.lock("ingest"):
+        with lab.warehouse.transaction() as transaction:
+            transaction.run(
+                "ingest.set_offices",
+                offices=list(lab.settings.offices),
+                timezone=lab.settings.timezone,
+                sources=list(lab.settings.sources),
+            )
+            for stay in lab.settings.placements():
+                transaction.run(
+                    "ingest.add_placement",
+                    office=stay.office,
+                    place=stay.logger.place,
+                    logger=stay.logger.key,
+                    since=stay.since,
+                    until=stay.until,
+                    occupancy_timeout_s=stay.logger.occupancy_timeout_s,
+                )
+        outdated = [
+            row.sha256
+            for row in lab.warehouse.rows("ingest.exports")
+            if row.read_key != interpreter.read_key(row.paths, row.serials)
+        ]
+        load_archived(lab, outdated, tally)
+
+
+def load_archived(lab: Lab, hashes: Sequence[str], tally: Tally) -> None:
+    """Read these files from the archive. The caller holds the ingest lock."""
+    archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
+
+    def reread(sha256: str) -> Outcome:
+        entry = archive.entry(sha256)
+        return interpreter.interpret(entry, archive.content(entry))
+
+    for outcome in _ahead(reread, hashes, "Reading the archive"):
+        with lab.warehouse.transaction() as transaction:
+            store(transaction, outcome)
+        tally.count(outcome)
+
+
+def _ahead(work: Callable[[Item], Result], items: Sequence[Item], step: str) -> Iterator[Result]:
+    """Results in order, made just ahead of their use, so that memory does not grow with `items`."""
+    with ThreadPoolExecutor(READERS) as pool:
+        pending: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:READERS])
+        for index in range(len(items)):
+            progress.report(step, index / len(items))
+            pending.extend(pool.submit(work, item) for item in items[index + READERS :][:1])
+            yield pending.popleft().result()

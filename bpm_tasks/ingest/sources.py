@@ -1,0 +1,86 @@
+"""Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
+
+import fnmatch
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+import fsspec
+
+from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
+
+SETTLE_S = 2.0
+# What editors, browsers and file managers leave beside the user's files.
+_LITTER = (".*", "~$*", "*.tmp", "*.part", "*.crdownload", "thumbs.db", "desktop.ini", "__macosx")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str  # Below the source, fit to store and show.
+    location: str
+    size: int
+    modified: float
+    stamp: str
+
+
+class Source:
+    def __init__(self, lab: LabFolder, written: str) -> None:
+        if "://" in written:
+            self._files, self._root = fsspec.url_to_fs(written, use_listings_cache=False)
+        else:
+            self._files, self._root = fsspec.filesystem("file"), str(lab.path(written).resolve())
+        experiments = [o.experiment for o in lab.settings.offices.values() if o.experiment]
+        self._own = {str(lab.path(name)) for name in ("lab.toml", *OUTPUT_FOLDERS, *experiments)}
+
+    def listing(self) -> dict[str, SourceFile]:
+        found = []
+        for folder, subfolders, files in self._files.walk(
+            self._root, detail=True, on_error="raise"
+        ):
+            for name in [name for name in subfolders if self._is_ignored(folder, name)]:
+                del subfolders[name]
+            found += [
+                self._describe(info)
+                for name, info in files.items()
+                if info["type"] == "file" and not self._is_ignored(folder, name)
+            ]
+        return {file.path: file for file in sorted(found, key=lambda file: file.path)}
+
+    def settled(self, files: list[SourceFile]) -> list[SourceFile]:
+        """The files that are not being written. It watches the freshest for a moment to tell."""
+        age_s = time.time() - max((file.modified for file in files), default=0)
+        if age_s >= SETTLE_S:
+            return files
+        time.sleep(SETTLE_S - max(age_s, 0))
+        now = self.listing()
+        return [file for file in files if now.get(file.path) == file]
+
+    def read(self, file: SourceFile) -> bytes | None:
+        """The file's bytes, or None if it has changed or gone since it was listed."""
+        try:
+            content: bytes = self._files.cat_file(file.location, start=0, end=file.size)
+            after = self._describe(self._files.info(file.location))
+        except FileNotFoundError:
+            return None
+        return content if after.stamp == file.stamp and len(content) == file.size else None
+
+    def _is_ignored(self, folder: str, name: str) -> bool:
+        litter = any(fnmatch.fnmatchcase(name.lower(), pattern) for pattern in _LITTER)
+        return litter or f"{folder}/{name}" in self._own
+
+    def _describe(self, info: Mapping[str, Any]) -> SourceFile:
+        location = PurePosixPath(info["name"])
+        path = str(location.relative_to(self._root)) if location.name else "."
+        modified = info.get("mtime") or info.get("LastModified") or 0
+        if isinstance(modified, datetime):
+            modified = modified.timestamp()
+        return SourceFile(
+            (location.name if path == "." else path).encode(errors="backslashreplace").decode(),
+            info["name"],
+            info["size"],
+            modified,
+            str(info.get("ETag") or (info["size"], modified, info.get("created"))),
+        )

@@ -1,0 +1,220 @@
+"""`lab.toml`, checked."""
+
+import difflib
+import fnmatch
+import itertools
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from charset_normalizer import from_bytes
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from bpm_tasks.errors import UserError
+from bpm_tasks.method.settings import MethodSettings
+
+BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
+END = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def known_timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone; use a name like America/Chicago") from None
+    return name
+
+
+def _typed_date(value: Any) -> Any:
+    """A date in quotes means the same as one without."""
+    if isinstance(value, str):
+        return date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+DateOrder = Annotated[Literal["mdy", "dmy", "ymd"], BeforeValidator(_lower)]
+Moment = Annotated[datetime | date, BeforeValidator(_typed_date)]
+OfficeName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        allow_inf_nan=False,
+    )
+
+
+class Logger(Section):
+    """One logger at one place, for a time."""
+
+    serial: str | None = None
+    files: str | None = None
+    place: Annotated[Literal["door", "desk", "window"], BeforeValidator(_lower)]
+    since: Moment | None = Field(None, alias="from")
+    until: Moment | None = None
+    date_order: DateOrder | None = None
+    clock_ahead_s: float = Field(0, ge=-86_400, le=86_400)
+    clock_drift_s_per_day: float = Field(0, ge=-600, le=600)
+    clock_set: Moment | None = None
+    occupancy_timeout_s: float = Field(0, ge=0, le=3600)
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not self.serial and not self.files:
+            raise ValueError("a logger needs `serial` or `files`")
+        if self.clock_drift_s_per_day and self.clock_set is None:
+            raise ValueError("`clock_drift_s_per_day` needs `clock_set`, when the drift began")
+        return self
+
+    @property
+    def key(self) -> str:
+        """What the warehouse calls this logger."""
+        return self.serial or str(self.files)
+
+    def claims(self, path: str) -> bool:
+        """Whether `files` matches the file's name, or its path below the source."""
+        return self.files is not None and any(
+            fnmatch.fnmatchcase(candidate.lower(), self.files.lower())
+            for candidate in (PurePosixPath(path).name, path)
+        )
+
+
+class Office(Section):
+    experiment: str | None = None
+    loggers: tuple[Logger, ...] = ()
+    outdoor_dark_lux: float = Field(1000, gt=0)
+    outdoor_bright_lux: float = Field(5000, gt=0)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.outdoor_dark_lux >= self.outdoor_bright_lux:
+            raise ValueError("`outdoor_dark_lux` must be below `outdoor_bright_lux`")
+        return self
+
+
+class PromotionSettings(Section):
+    min_events: int = Field(30, ge=1)
+    min_days: int = Field(5, ge=2)
+    recent_days: int = Field(250, ge=2)
+    confidence: float = Field(0.99, ge=0.5, lt=1)
+    min_gain: float = Field(0.002, ge=0)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A logger's stay in an office, from `since` up to but not including `until`."""
+
+    office: str
+    logger: Logger
+    since: datetime
+    until: datetime
+
+
+class LabSettings(Section):
+    timezone: Annotated[str, AfterValidator(known_timezone)]
+    sources: Annotated[
+        tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    ] = ("inbox",)
+    date_order: DateOrder | None = None
+    offices: dict[OfficeName, Office] = {}
+    method: MethodSettings = MethodSettings()
+    promotion: PromotionSettings = PromotionSettings()
+
+    @model_validator(mode="after")
+    def _loggers_are_in_one_place_at_a_time(self) -> Self:
+        stays = defaultdict(list)
+        for stay in self.placements():
+            if stay.since >= stay.until:
+                raise ValueError(f"logger {stay.logger.key}: `from` must come before `until`")
+            stays[stay.logger.key].append(stay)
+        for key, listed in stays.items():
+            for first, second in itertools.pairwise(sorted(listed, key=lambda stay: stay.since)):
+                if second.since < first.until:
+                    raise ValueError(
+                        f"logger {key} is listed in {first.office} and in {second.office} for "
+                        "the same time; say when it moved with `until` and `from`"
+                    )
+        return self
+
+    def instant(self, moment: date) -> datetime:
+        """A date means its midnight, and a time with no offset means the lab's."""
+        if not isinstance(moment, datetime):
+            moment = datetime.combine(moment, time())
+        return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(self.timezone))
+
+    def placements(self) -> list[Placement]:
+        listed = [(name, one) for name, office in self.offices.items() for one in office.loggers]
+        return [
+            Placement(
+                name,
+                logger,
+                self.instant(logger.since) if logger.since else BEGINNING,
+                self._end(logger, [other for _, other in listed if other is not logger]),
+            )
+            for name, logger in listed
+        ]
+
+    def _end(self, logger: Logger, others: list[Logger]) -> datetime:
+        """An `until` date includes its day, unless the logger's next stay begins on that day."""
+        if logger.until is None:
+            return END
+        if isinstance(logger.until, datetime):
+            return self.instant(logger.until)
+        morning, night = self.instant(logger.until), self.instant(logger.until + timedelta(days=1))
+        moves = [self.instant(o.since) for o in others if o.key == logger.key and o.since]
+        return min([night, *(move for move in moves if move >= morning)])
+
+
+def read_settings(path: Path) -> LabSettings:
+    try:
+        return LabSettings.model_validate(tomllib.loads(str(from_bytes(path.read_bytes()).best())))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {explain(error)}") from None
+
+
+def explain(error: ValidationError) -> str:
+    """Each mistake by the name of its key."""
+    return "; ".join(dict.fromkeys(_explain_one(mistake) for mistake in error.errors()))
+
+
+def _explain_one(mistake: Any) -> str:
+    where = "".join(
+        f"[{part + 1}]" if isinstance(part, int) else f".{part}"
+        for part in mistake["loc"]
+        if part != "[key]"
+    ).lstrip(".")
+    if mistake["type"] == "extra_forbidden":
+        sections = [*Section.__subclasses__(), MethodSettings]
+        keys = [f.alias or name for one in sections for name, f in one.model_fields.items()]
+        close = difflib.get_close_matches(str(mistake["loc"][-1]), keys, n=1)
+        if close == [mistake["loc"][-1]]:
+            return f"`{where}` belongs under another heading"
+        return f"unknown key `{where}`" + (f" (did you mean `{close[0]}`?)" if close else "")
+    if mistake["type"] == "missing":
+        return f"`{where}` is missing"
+    if mistake["loc"][-1:] == ("[key]",):
+        return f"`{where}`: name an office with letters, digits, dots, dashes and underscores"
+    message = str(mistake["msg"]).removeprefix("Value error, ")
+    return f"`{where}`: {message}" if where else message

@@ -1,0 +1,81 @@
+"""The stages in their order. A DAG's tasks and the commands call these same functions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bpm_tasks.errors import UserError
+from bpm_tasks.events.refresh import refresh_events
+from bpm_tasks.ingest.load import SourceError, Tally, apply_settings, load_source
+from bpm_tasks.lab.opened import Lab
+
+
+def ingest(lab: Lab) -> tuple[Tally, list[str]]:
+    """Load every source and bring the events up to date. Also returns the sources' failures."""
+    tally, failures = Tally(), []
+    for source in lab.settings.sources:
+        try:
+            load_source(lab, source, tally)
+        except SourceError as error:
+            failures.append(str(error))
+    apply_settings(lab, tally)
+    for office in lab.settings.offices:
+        refresh_events(lab, office)
+    return tally, failures
+
+
+def synthesize(lab: Lab, office: str) -> str | None:
+    from bpm_tasks.training import steps
+
+    with _problem_kept(lab, office):
+        return steps.synthesize(lab, office)
+
+
+def train(lab: Lab, office: str, training: str) -> None:
+    from bpm_tasks.registry.versions import register
+    from bpm_tasks.training.steps import train_mixtures
+
+    with _problem_kept(lab, office):
+        train_mixtures(lab, training)
+        register(lab, office, training)
+        lab.warehouse.set_mark(office, "training", training)
+
+
+def score(lab: Lab, office: str, training: str) -> None:
+    from bpm_tasks.registry.scores import log_scores
+    from bpm_tasks.scoring import steps
+
+    with _problem_kept(lab, office):
+        scoring = steps.score(lab, office, training)
+        lab.warehouse.set_mark(office, "scoring", scoring.scoring)
+        log_scores(lab, office, scoring)
+
+
+def promote(lab: Lab, office: str, training: str) -> None:
+    from bpm_tasks.promotion import steps
+
+    with _problem_kept(lab, office):
+        steps.promote(lab, office, training)
+
+
+def augment(lab: Lab) -> list[str]:
+    """Take each office from its experiment to a decision. Returns the offices' failures."""
+    failures = []
+    for office in lab.settings.offices:
+        try:
+            if training := synthesize(lab, office):
+                for stage in (train, score, promote):
+                    stage(lab, office, training)
+        except UserError as error:
+            failures.append(f"{office}: {error}")
+    return failures
+
+
+@contextmanager
+def _problem_kept(lab: Lab, office: str) -> Iterator[None]:
+    """Keep a stage's failure where `bpm status` finds it, until a stage succeeds."""
+    try:
+        yield
+    except UserError as error:
+        lab.warehouse.set_mark(office, "problem", str(error))
+        raise
+    lab.warehouse.set_mark(office, "problem", None)

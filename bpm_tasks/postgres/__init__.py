@@ -1,0 +1,1 @@
+"""The private PostgreSQL cluster in a lab."""

@@ -1,0 +1,1 @@
+"""Which updated BPM holds the alias `augmented`, and why."""

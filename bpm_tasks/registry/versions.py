@@ -1,0 +1,139 @@
+"""Registering a training: a parent run, and a child run and a version for each updated BPM.
+
+Every step looks for its own result first, so a retry finishes the work and doubles nothing.
+"""
+
+import json
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bpm_tasks import progress
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.registry.connection import mlflow_client
+from bpm_tasks.registry.location import external_uri, model_name, registry_key
+from bpm_tasks.training.stored import ModelKey, stored_network, stored_training
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+
+def registered_versions(lab: Lab, office: str) -> dict[ModelKey, Any]:
+    """The office's updated BPMs that are in the registry, each with its version and runs."""
+    rows = lab.warehouse.rows("registry.versions", registry=registry_key(), office=office)
+    return {ModelKey(row.training, row.alpha): row for row in rows}
+
+
+def register(lab: Lab, office: str, training: str) -> int:
+    """Returns how many versions it added."""
+    with lab.warehouse.lock("registry", office):
+        if any(model.training == training for model in registered_versions(lab, office)):
+            return 0
+        with mlflow_client(lab) as client:
+            return _Registration(lab, client, office, training).complete()
+
+
+def log_facts(client: "MlflowClient", run_id: str, facts: Mapping[str, Any], step: int = 0) -> None:
+    """Log numbers as metrics and words as tags."""
+    from mlflow.entities import Metric, RunTag
+
+    now_ms = int(time.time() * 1000)
+    numbers = {name: value for name, value in facts.items() if isinstance(value, int | float)}
+    client.log_batch(
+        run_id,
+        metrics=[Metric(name, float(value), now_ms, step) for name, value in numbers.items()],
+        tags=[RunTag(name, value) for name, value in facts.items() if isinstance(value, str)],
+    )
+
+
+class _Registration:
+    def __init__(self, lab: Lab, client: "MlflowClient", office: str, training: str) -> None:
+        self._lab, self._client, self._office = lab, client, office
+        self._name = model_name(office)
+        self._training = stored_training(lab.warehouse, training)
+        self._experiment_id = self._experiment()
+        found = client.search_runs([self._experiment_id], f"tags.training = '{training}'")
+        self._runs = {run.data.tags.get("alpha"): run for run in found}
+
+    def complete(self) -> int:
+        training = self._training.training
+        self._create_model()
+        versions = self._client.search_model_versions(f"name = '{self._name}'")
+        numbers = {version.run_id: int(version.version) for version in versions}
+        parent = self._run(f"training {training[:8]}", {})
+        ratios = self._lab.warehouse.rows("training.ratios", training=training)
+        rows, added = [], 0
+        for done, (alpha, facts) in enumerate(ratios):
+            progress.report("Registering the updated BPMs", done / len(ratios))
+            tags = {"alpha": f"{alpha:g}", "mlflow.parentRunId": parent.info.run_id}
+            child = self._run(f"alpha {alpha:g}", tags)
+            run_id = child.info.run_id
+            if run_id not in numbers:
+                log_facts(self._client, run_id, facts)
+                numbers[run_id] = self._add_version(child, ModelKey(training, alpha))
+                added += 1
+            self._client.set_terminated(run_id)
+            rows.append((alpha, numbers[run_id], run_id, parent.info.run_id))
+        self._client.set_terminated(parent.info.run_id)
+        with self._lab.warehouse.transaction() as transaction:
+            key = registry_key(), self._office, training
+            transaction.insert("registry.add_versions", [(*key, *row) for row in rows])
+        return added
+
+    def _experiment(self) -> str:
+        if experiment := self._client.get_experiment_by_name(self._name):
+            return str(experiment.experiment_id)
+        if (external_uri() or "").startswith("http"):  # A server says where artifacts go.
+            return self._client.create_experiment(self._name)
+        folder = self._lab.folder.private("mlflow") / self._name
+        return self._client.create_experiment(self._name, folder.as_uri())
+
+    def _create_model(self) -> None:
+        if not self._client.search_registered_models(f"name = '{self._name}'"):
+            self._client.create_registered_model(self._name)
+
+    def _run(self, name: str, tags: dict[str, str]) -> "Run":
+        from mlflow.entities import Dataset, DatasetInput, Param
+
+        run = self._runs.get(tags.get("alpha")) or self._client.create_run(
+            self._experiment_id,
+            run_name=name,
+            tags={"training": self._training.training, "office": self._office, **tags},
+        )
+        params = {
+            **self._training.settings.model_dump(mode="json"),
+            **{f"{name}_digest": value for name, value in self._training.digests.items()},
+            **({"alpha": tags["alpha"]} if "alpha" in tags else {}),
+        }
+        self._client.log_batch(
+            run.info.run_id,
+            params=[
+                Param(k, v if isinstance(v, str) else json.dumps(v)) for k, v in params.items()
+            ],
+        )
+        datasets = [
+            DatasetInput(Dataset(name, value[:32], "code", "{}"))
+            for name, value in self._training.digests.items()
+        ]
+        self._client.log_inputs(run.info.run_id, datasets)
+        return run
+
+    def _add_version(self, run: "Run", model: ModelKey) -> int:
+        from bpm_tasks.method.keras_file import save_keras
+        from bpm_tasks.registry.flavour import save_model
+
+        network = stored_network(self._lab.warehouse, model)
+        with tempfile.TemporaryDirectory() as scratch:
+            save_model(network, Path(scratch, "model"))
+            save_keras(network, Path(scratch, "network.keras"))
+            self._client.log_artifacts(run.info.run_id, scratch)
+        version = self._client.create_model_version(
+            self._name,
+            f"{run.info.artifact_uri}/model",
+            run.info.run_id,
+            tags={"alpha": f"{model.alpha:g}", "training": model.training},
+        )
+        return int(version.version)

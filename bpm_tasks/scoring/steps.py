@@ -1,0 +1,48 @@
+"""Scoring an office's stored models on its events, once for each state of the two."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bpm_tasks import progress
+from bpm_tasks.digests import digest
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.scoring.scorecard import SCORING_VERSION, Scorecard, scorecard
+from bpm_tasks.training.stored import models_of, stored_network
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scoring: str
+    training: str
+    events: pd.DataFrame
+    card: Scorecard | None  # None with under two days of events.
+
+
+def scored_events(lab: Lab, office: str) -> pd.DataFrame:
+    with lab.warehouse.transaction() as transaction:
+        days = lab.settings.promotion.recent_days
+        result = transaction.run("scoring.events", office=office, recent_days=days)
+        return pd.DataFrame(result.all(), columns=list(result.keys()))
+
+
+def score(lab: Lab, office: str, training: str) -> Scoring:
+    events = scored_events(lab, office)
+    events_hash = hashlib.sha256(pd.util.hash_pandas_object(events).to_numpy()).hexdigest()
+    scoring = digest(SCORING_VERSION, office, training, events_hash)
+    if events["day"].nunique() < 2:
+        return Scoring(scoring, training, events, None)
+    if lab.warehouse.row("scoring.scorecard", scoring=scoring) is None:
+        progress.report("Scoring against the office")
+        updated = {
+            model.alpha: stored_network(lab.warehouse, model).predict(events)
+            for model in models_of(lab.warehouse, training)
+        }
+        card = json.dumps(scorecard(events, updated))
+        lab.warehouse.run(
+            "scoring.add", scoring=scoring, office=office, training=training, scorecard=card
+        )
+    (row,) = lab.warehouse.rows("scoring.scorecard", scoring=scoring)
+    return Scoring(scoring, training, events, row.scorecard)

@@ -1,0 +1,1 @@
+"""Airflow and MLflow's UI, run for a lab."""

@@ -1,0 +1,37 @@
+"""Where a lab stands, as plain data for the terminal, JSON and the lab's page."""
+
+from typing import Any
+
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.promotion.history import latest_decision
+
+
+def lab_status(lab: Lab) -> dict[str, Any]:
+    return {
+        "offices": {office: office_status(lab, office) for office in lab.settings.offices},
+        "rejected": _records(lab, "status.rejected"),
+        "unlisted_loggers": _records(lab, "status.unlisted_loggers"),
+    }
+
+
+def office_status(lab: Lab, office: str) -> dict[str, Any]:
+    warehouse = lab.warehouse
+    decision = latest_decision(warehouse, office)
+    scored = warehouse.row("scoring.scorecard", scoring=warehouse.mark(office, "scoring"))
+    card = scored.scorecard if scored else {}
+    holder = {"version": decision.version, "alpha": decision.alpha, "brier": decision.brier}
+    return {
+        "augmented": {**holder, "pinned": decision.pinned} if decision.holder else None,
+        "reason": decision.reason
+        if lab.folder.office(office).experiment or decision.holder
+        else "It has no experiment, so it is only monitored.",
+        "problem": warehouse.mark(office, "problem"),
+        **_records(lab, "status.events", office=office)[0],
+        "updated": card.get("updated", []),
+        "cross_validated": card.get("cross_validated"),
+        "baselines": card.get("baselines", {}),
+    }
+
+
+def _records(lab: Lab, query: str, **values: str) -> list[dict[str, Any]]:
+    return [row._asdict() for row in lab.warehouse.rows(query, **values)]

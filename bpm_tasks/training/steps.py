@@ -1,0 +1,72 @@
+"""Synthesis and mixture training. Each keeps its result in the warehouse, and is skipped if done."""
+
+import json
+
+from bpm_tasks import progress
+from bpm_tasks.digests import digest
+from bpm_tasks.errors import UserError
+from bpm_tasks.experiment.reader import Experiment, read_experiment
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method import synthesis
+from bpm_tasks.method.settings import METHOD_VERSION
+from bpm_tasks.training.stored import stored_training
+
+
+def office_experiment(lab: Lab, office: str) -> Experiment | None:
+    written = lab.folder.office(office).experiment
+    if written is None:
+        return None
+    try:
+        return read_experiment(lab.folder.path(written).read_bytes())
+    except OSError as error:
+        raise UserError(f"The experiment {written} cannot be read: {error.strerror}.") from None
+    except UserError as error:
+        raise UserError(f"{written}: {error}") from None
+
+
+def synthesize(lab: Lab, office: str) -> str | None:
+    """Expand the office's experiment with the HMM. Returns the training's id, if it has one."""
+    experiment = office_experiment(lab, office)
+    if experiment is None:
+        return None
+    settings = lab.settings.method
+    training = fingerprint = digest(METHOD_VERSION, experiment.digest, settings.model_dump())
+    with lab.warehouse.lock("synthesis", training):
+        if lab.warehouse.row("training.summary", training=training) is None:
+            progress.report("Expanding the experiment")
+            synthetic = synthesis.synthesize(experiment, settings)
+            lab.warehouse.run(
+                "training.add",
+                training=training,
+                fingerprint=fingerprint,
+                settings=settings.model_dump_json(),
+                digests=json.dumps({"experiment": experiment.digest}),
+                synthetic_ive=synthetic.to_bytes(),
+            )
+    return training
+
+
+def train_mixtures(lab: Lab, training: str) -> bool:
+    """Train the updated BPM of every ratio. Returns whether there was anything to do."""
+    with lab.warehouse.lock("training", training):
+        if lab.warehouse.rows("training.ratios", training=training):
+            return False
+        progress.report("Starting TensorFlow")
+        from bpm_tasks.method import mixture
+
+        stored = stored_training(lab.warehouse, training)
+        trained = mixture.train(stored.synthetic, stored.settings, progress.report)
+        with lab.warehouse.transaction() as transaction:
+            transaction.run(
+                "training.add_digests", training=training, digests=json.dumps(trained.digests)
+            )
+            for updated in trained.updated:
+                facts = {k: v for k, v in vars(updated).items() if k not in ("alpha", "network")}
+                transaction.run(
+                    "training.add_updated_bpm",
+                    training=training,
+                    alpha=updated.alpha,
+                    network=updated.network.to_bytes(),
+                    facts=json.dumps(facts),
+                )
+    return True

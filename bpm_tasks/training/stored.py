@@ -1,0 +1,44 @@
+"""Trainings and updated BPMs, as the warehouse holds them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bpm_tasks.method.predictor import Network
+from bpm_tasks.method.settings import MethodSettings
+from bpm_tasks.method.synthesis import SyntheticIve
+from bpm_tasks.warehouse.database import Warehouse
+
+
+class ModelKey(NamedTuple):
+    """Names one updated BPM, whichever registry holds it."""
+
+    training: str
+    alpha: float
+
+
+@dataclass(frozen=True)
+class StoredTraining:
+    training: str
+    settings: MethodSettings
+    digests: dict[str, str]
+    synthetic: SyntheticIve
+
+
+def stored_training(warehouse: Warehouse, training: str) -> StoredTraining:
+    (row,) = warehouse.rows("training.whole", training=training)
+    return StoredTraining(
+        training,
+        MethodSettings.model_validate(row.settings),
+        row.digests,
+        SyntheticIve.from_bytes(bytes(row.synthetic_ive)),
+    )
+
+
+def stored_network(warehouse: Warehouse, model: ModelKey) -> Network:
+    (row,) = warehouse.rows("training.network", **model._asdict())
+    return Network.from_bytes(bytes(row.network))
+
+
+def models_of(warehouse: Warehouse, training: str) -> list[ModelKey]:
+    rows = warehouse.rows("training.ratios", training=training)
+    return [ModelKey(training, row.alpha) for row in rows]

@@ -1,0 +1,1 @@
+"""Connections to the warehouse, its schema, and the queries in `sql/`."""

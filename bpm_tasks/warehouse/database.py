@@ -1,0 +1,107 @@
+"""Transactions on the warehouse, which run the named queries of `sql/queries`."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, CursorResult, Row, create_engine, make_url, text
+from sqlalchemy.exc import ArgumentError
+
+from bpm_tasks.errors import UserError
+from bpm_tasks.resources import SQL
+
+
+@cache
+def _queries_in(file: str) -> dict[str, str]:
+    parts = re.split(r"^-- name: (\w+)$", (SQL / f"queries/{file}.sql").read_text(), flags=re.M)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def query_text(name: str) -> str:
+    """The query `FILE.NAME`: what follows `-- name: NAME` in `sql/queries/FILE.sql`."""
+    file, _, block = name.partition(".")
+    return _queries_in(file)[block]
+
+
+@dataclass(frozen=True)
+class Transaction:
+    connection: Connection
+
+    def run(self, query: str, /, **values: Any) -> CursorResult[Any]:
+        return self.connection.execute(text(query_text(query)), values)
+
+    def rows(self, query: str, /, **values: Any) -> list[Row[Any]]:
+        return list(self.run(query, **values))
+
+    def row(self, query: str, /, **values: Any) -> Row[Any] | None:
+        return self.run(query, **values).first()
+
+    def cursor(self) -> Any:
+        """The driver's own cursor, for scripts and COPY."""
+        return self.connection.connection.cursor()
+
+    def copy(self, query: str, content: bytes) -> None:
+        self.cursor().copy_expert(query_text(query), io.BytesIO(content), size=1 << 20)
+
+    def insert(self, query: str, rows: Iterable[Sequence[object]]) -> None:
+        """Feed rows to a COPY that takes CSV. None is NULL."""
+        lines = io.StringIO()
+        csv.writer(lines).writerows(rows)
+        self.copy(query, lines.getvalue().encode())
+
+
+class Warehouse:
+    def __init__(self, url: str, timezone: str) -> None:
+        try:
+            self.url = make_url(url)
+        except (ArgumentError, ValueError):
+            raise UserError("BPM_WAREHOUSE_URL must look like postgresql://user@host/db.") from None
+        if not self.url.drivername.startswith("postgres"):
+            raise UserError("BPM_WAREHOUSE_URL must name a PostgreSQL server.")
+        self._engine = create_engine(
+            self.url.set(drivername="postgresql+psycopg2"),
+            connect_args={"options": f"-c timezone={timezone} -c jit=off", "connect_timeout": 20},
+            hide_parameters=True,
+        )
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def transaction(self, isolation: str = "READ COMMITTED") -> Iterator[Transaction]:
+        with self._engine.connect() as connection:
+            connection.execution_options(isolation_level=isolation)
+            with connection.begin():
+                yield Transaction(connection)
+
+    def rows(self, query: str, /, **values: Any) -> list[Row[Any]]:
+        with self.transaction() as transaction:
+            return transaction.rows(query, **values)
+
+    def row(self, query: str, /, **values: Any) -> Row[Any] | None:
+        with self.transaction() as transaction:
+            return transaction.row(query, **values)
+
+    def run(self, query: str, /, **values: Any) -> None:
+        with self.transaction() as transaction:
+            transaction.run(query, **values)
+
+    def mark(self, office: str, mark: str) -> str | None:
+        """A note of where an office stands, such as which training is its current one."""
+        row = self.row("schema.mark", office=office, mark=mark)
+        return row.value if row else None
+
+    def set_mark(self, office: str, mark: str, value: str | None) -> None:
+        self.run("schema.set_mark", office=office, mark=mark, value=value)
+
+    @contextmanager
+    def lock(self, *name: object) -> Iterator[None]:
+        """Wait to be the only holder of `name`, on any machine. A holder's death releases it."""
+        with self.transaction() as transaction:
+            transaction.run("schema.lock", name=":".join(map(str, name)))
+            yield

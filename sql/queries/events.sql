@@ -1,0 +1,77 @@
+-- name: sign_days
+-- Signs each day with the downloads that cover it, and returns the days whose signature changed.
+WITH signed AS (
+    SELECT
+        day,
+        md5(:rules || string_agg(part, ',' ORDER BY part)) AS signature
+    FROM bpm.placements AS p
+    INNER JOIN bpm.series AS s ON p.logger = s.logger
+    INNER JOIN bpm.exports AS e ON s.sha256 = e.sha256
+    CROSS JOIN LATERAL generate_series(
+        floor(date_part('epoch', greatest(s.first_at, p.since)) / 86400)::integer,
+        floor(date_part('epoch', least(s.last_at, p.until)) / 86400)::integer
+    ) AS day
+    CROSS JOIN LATERAL concat_ws(
+        ' ', s.sha256, e.read_key, s.quantity, p.place, p.occupancy_timeout_s,
+        greatest(date_part('epoch', p.since), day * 86400.0),
+        least(date_part('epoch', p.until), (day + 1) * 86400.0)
+    ) AS part
+    WHERE p.office = :office
+    GROUP BY day
+),
+
+removed AS (
+    DELETE FROM bpm.office_days
+    WHERE office = :office AND day NOT IN (SELECT day FROM signed)
+    RETURNING day
+),
+
+written AS (
+    INSERT INTO bpm.office_days (office, day, signature)
+    SELECT :office, day, signature FROM signed
+    EXCEPT
+    SELECT office, day, signature FROM bpm.office_days WHERE office = :office
+    ON CONFLICT (office, day) DO UPDATE SET signature = excluded.signature
+    RETURNING day
+)
+
+SELECT day FROM removed
+UNION ALL
+SELECT day FROM written;
+
+-- name: channels
+SELECT
+    p.place, p.logger, s.quantity, p.since, p.until, p.occupancy_timeout_s,
+    array_agg(s.first_at) AS firsts,
+    array_agg(s.last_at) AS lasts
+FROM bpm.placements AS p
+INNER JOIN bpm.series AS s ON p.logger = s.logger
+WHERE p.office = :office
+GROUP BY p.logger, p.since, s.quantity
+ORDER BY p.logger, p.since, s.quantity;
+
+-- name: arrays
+SELECT
+    (1000 * date_part('epoch', g.midnight))::bigint AS ms,
+    array_send(g.offsets_ms) AS offsets_ms,
+    array_send(g.thousandths) AS thousandths
+FROM bpm.series AS s
+INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+WHERE s.logger = :logger AND s.quantity = :quantity
+    AND s.last_at >= :since AND s.first_at < :until
+    AND g.midnight > :since - interval '24 hours' AND g.midnight < :until
+ORDER BY g.midnight, s.first_at;
+
+-- name: stored
+SELECT occurred_at, kind, occupied, leave, light_on, outdoor, work_area_lux
+FROM bpm.office_events
+WHERE office = :office;
+
+-- name: remove
+DELETE FROM bpm.office_events
+WHERE office = :office AND occurred_at = ANY(CAST(:times AS timestamptz[]));
+
+-- name: add
+COPY bpm.office_events (
+    office, occurred_at, kind, occupied, leave, light_on, outdoor, work_area_lux
+) FROM STDIN (FORMAT csv);

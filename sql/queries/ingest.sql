@@ -1,0 +1,70 @@
+-- name: set_offices
+DELETE FROM bpm.placements;
+DELETE FROM bpm.offices WHERE office <> ALL(CAST(:offices AS text[]));
+DELETE FROM bpm.source_files WHERE source <> ALL(CAST(:sources AS text[]));
+INSERT INTO bpm.offices AS o (office, timezone)
+SELECT unnest(CAST(:offices AS text[])), :timezone
+ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone
+WHERE o.timezone <> excluded.timezone;
+
+-- name: add_placement
+INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeout_s)
+VALUES (:office, :place, :logger, :since, :until, :occupancy_timeout_s);
+
+-- name: seen
+SELECT path, stamp FROM bpm.source_files WHERE source = :source;
+
+-- name: forget_files
+DELETE FROM bpm.source_files WHERE source = :source AND path = ANY(CAST(:paths AS text[]));
+
+-- name: see_file
+INSERT INTO bpm.source_files (source, path, stamp, sha256, problem)
+VALUES (:source, :path, :stamp, :sha256, :problem)
+ON CONFLICT (source, path) DO UPDATE
+SET stamp = excluded.stamp, sha256 = excluded.sha256, problem = excluded.problem;
+UPDATE bpm.exports
+SET paths = array(SELECT p FROM unnest(paths || CAST(:path AS text)) AS p ORDER BY p COLLATE "C")
+WHERE sha256 = :sha256 AND :path <> ALL(paths);
+
+-- name: exports
+SELECT sha256, paths, serials, state, read_key FROM bpm.exports;
+
+-- name: remove_export
+-- Returns the days that it had readings in, where other downloads' readings may now count.
+WITH removed AS (DELETE FROM bpm.exports WHERE sha256 = :sha256)
+
+SELECT s.logger, s.quantity, array_agg(DISTINCT g.midnight) AS midnights
+FROM bpm.series AS s
+INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+WHERE s.sha256 = :sha256
+GROUP BY s.logger, s.quantity;
+
+-- name: add_export
+INSERT INTO bpm.exports (sha256, paths, state, reason, serials, read_key)
+VALUES (:sha256, :paths, :state, :reason, :serials, :read_key);
+
+-- name: add_series
+INSERT INTO bpm.series (sha256, logger, serial, quantity, resolution, first_at, last_at)
+VALUES (:sha256, :logger, :serial, :quantity, :resolution, :first_at, :last_at)
+RETURNING series_id;
+
+-- name: segments
+SELECT
+    s.series_id, s.resolution, s.first_at, s.last_at, s.sha256, g.midnight, g.conflicts,
+    array_send(g.offsets_ms) AS offsets_ms,
+    array_send(g.thousandths) AS thousandths,
+    array_send(g.hidden_offsets_ms) AS hidden_offsets_ms,
+    array_send(g.hidden_thousandths) AS hidden_thousandths
+FROM bpm.series AS s
+INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+WHERE s.logger = :logger AND s.quantity = :quantity AND g.midnight = ANY(:midnights)
+    AND s.last_at >= (SELECT min(m) FROM unnest(:midnights) AS m);
+
+-- name: remove_segments
+DELETE FROM bpm.segments
+WHERE (series_id, midnight) IN (SELECT * FROM unnest(:series_ids, :midnights));
+
+-- name: copy_segments
+COPY bpm.segments (
+    series_id, midnight, offsets_ms, thousandths, hidden_offsets_ms, hidden_thousandths, conflicts
+) FROM STDIN (FORMAT binary);

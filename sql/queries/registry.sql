@@ -1,0 +1,12 @@
+-- name: versions
+SELECT training, alpha, version, run_id, parent_run_id
+FROM bpm.versions
+WHERE registry = :registry AND office = :office
+ORDER BY version;
+
+-- name: add_versions
+COPY bpm.versions (registry, office, training, alpha, version, run_id, parent_run_id)
+FROM STDIN (FORMAT csv);
+
+-- name: next_step
+SELECT nextval('bpm.metric_steps') AS step;

@@ -1,0 +1,17 @@
+-- name: events
+SELECT day, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on
+FROM (
+    SELECT *, dense_rank() OVER (ORDER BY day DESC) AS days_back
+    FROM public.scored_events
+    WHERE office = :office
+) AS ranked
+WHERE days_back <= :recent_days
+ORDER BY occurred_at;
+
+-- name: scorecard
+SELECT scorecard FROM bpm.scorings WHERE scoring = :scoring;
+
+-- name: add
+INSERT INTO bpm.scorings (scoring, office, training, scorecard)
+VALUES (:scoring, :office, :training, :scorecard)
+ON CONFLICT DO NOTHING;

@@ -1,0 +1,29 @@
+-- Every reading of a listed logger, once, with the file that it came from.
+CREATE OR REPLACE VIEW public.traced_readings AS
+SELECT office, place, quantity, serial, observed_at, thousandths / 1000::float8 AS value,
+    file, sha256, midnight AS utc_day
+FROM (
+    SELECT
+        p.office, p.place, s.quantity, s.serial, p.since, p.until, s.sha256, g.midnight,
+        e.paths[1] AS file,
+        g.midnight + unnest(g.offsets_ms) * interval '1 millisecond' AS observed_at,
+        unnest(g.thousandths) AS thousandths
+    FROM bpm.placements AS p
+    INNER JOIN bpm.series AS s ON p.logger = s.logger
+    INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+    LEFT JOIN bpm.exports AS e ON s.sha256 = e.sha256
+    WHERE g.midnight < p.until AND g.midnight + interval '24 hours' > p.since
+) AS unpacked
+WHERE observed_at >= since AND observed_at < until;
+
+CREATE OR REPLACE VIEW public.readings AS
+SELECT office, place, quantity, serial, observed_at, value FROM public.traced_readings;
+
+-- The rows of `readings` in [since, until), unpacking those days alone.
+CREATE OR REPLACE FUNCTION public.readings_between(since timestamptz, until timestamptz)
+RETURNS SETOF public.readings LANGUAGE sql STABLE AS $$
+    SELECT office, place, quantity, serial, observed_at, value
+    FROM public.traced_readings
+    WHERE utc_day > since - interval '24 hours' AND utc_day < until
+        AND observed_at >= since AND observed_at < until
+$$;

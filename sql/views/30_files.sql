@@ -1,0 +1,14 @@
+-- Files in the sources that gave no readings, and why.
+CREATE OR REPLACE VIEW public.rejected_files AS
+SELECT f.source, f.path AS file, coalesce(f.problem, e.reason) AS reason
+FROM bpm.source_files AS f
+LEFT JOIN bpm.exports AS e ON f.sha256 = e.sha256
+WHERE f.problem IS NOT NULL OR e.state = 'rejected';
+
+-- Loggers whose readings are kept, but which lab.toml puts in no office.
+CREATE OR REPLACE VIEW public.unlisted_loggers AS
+SELECT s.logger, count(DISTINCT s.sha256) AS files, min(s.first_at) AS first_at,
+    max(s.last_at) AS last_at
+FROM bpm.series AS s
+WHERE NOT EXISTS (SELECT FROM bpm.placements AS p WHERE p.logger = s.logger)
+GROUP BY s.logger;

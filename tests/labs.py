@@ -1,0 +1,128 @@
+"""Labs for tests, used as a user would: through files and the `bpm` command."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import text
+
+from bpm_tasks import pipeline
+from bpm_tasks.lab.opened import open_lab
+from bpm_tasks.lab.scaffold import office_table
+from bpm_tasks.resources import DATA
+from bpm_tasks.simulated.office import simulate_office
+
+BIN = Path(sys.executable).parent
+LONG_AGO = 1_500_000_000
+HEADING = 'timezone = "America/Chicago"\ndate_order = "mdy"\n'
+
+
+def bpm(*words, ok=True, **options):
+    done = subprocess.run(
+        [BIN / "bpm", *map(str, words)], capture_output=True, text=True, timeout=600, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+class TestLab:
+    __test__ = False
+
+    def __init__(self, root):
+        self.root = Path(root)
+        self.inbox = self.root / "inbox"
+        self.inbox.mkdir(parents=True, exist_ok=True)
+        if not (self.root / "lab.toml").exists():
+            self.configure("")
+
+    def configure(self, text):
+        (self.root / "lab.toml").write_text(HEADING + text)
+
+    def edit(self, old, new):
+        settings = (self.root / "lab.toml").read_text()
+        assert old in settings
+        (self.root / "lab.toml").write_text(settings.replace(old, new))
+
+    def append(self, text):
+        with (self.root / "lab.toml").open("a") as file:
+            file.write(text)
+
+    def add_office(self, name, office, experiment="ive.csv"):
+        if experiment == "ive.csv" and not (self.root / experiment).exists():
+            shutil.copy(DATA / "paper_experiment.csv", self.root / experiment)
+        self.append(office_table(name, office.loggers, experiment))
+
+    def drop(self, name, content):
+        file = self.inbox / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        os.utime(file, (LONG_AGO, LONG_AGO))
+        return file
+
+    def copy(self, destination):
+        shutil.copytree(self.root, destination)
+        return TestLab(destination)
+
+    def open(self):
+        return open_lab(self.root)
+
+    def bpm(self, command, *words, **options):
+        return bpm(command, "--lab", self.root, *words, **options)
+
+    def status(self):
+        return json.loads(self.bpm("status", "--json").stdout)
+
+    def ingest(self):
+        with self.open() as opened:
+            tally, failures = pipeline.ingest(opened)
+        assert not failures
+        return tally
+
+    def run(self):
+        with self.open() as opened:
+            assert pipeline.ingest(opened)[1] + pipeline.augment(opened) == []
+
+    def rows(self, query, **values):
+        with self.open() as opened, opened.warehouse.transaction() as transaction:
+            return [tuple(row) for row in transaction.connection.execute(text(query), values)]
+
+    def value(self, query, **values):
+        ((value,),) = self.rows(query, **values)
+        return value
+
+    def contents(self):
+        """A digest of the readings, and the events."""
+        readings = self.rows(
+            "SELECT count(*), sum(hashtextextended(r::text, 0)::numeric) FROM readings AS r"
+        )
+        return readings, self.rows("SELECT * FROM events ORDER BY office, occurred_at")
+
+
+def simulated_lab(root, days=21, interval_s=30, **options):
+    lab = TestLab(root)
+    lab.office = simulate_office(days=days, interval_s=interval_s, **options)
+    lab.office.write_exports(lab.inbox)
+    lab.add_office("room", lab.office)
+    return lab
+
+
+def copy_of_shared(source, destination):
+    shutil.copytree(source, destination, copy_function=shutil.copyfile)
+    for path in (destination, *destination.rglob("*")):
+        path.chmod(0o700)
+    return TestLab(destination)
+
+
+def u12(values, start=datetime(2016, 10, 20, 12), step_s=5, serial="1001", unit="Lux"):
+    """A light logger's export, in Chicago's summer time."""
+    column = f"Intensity, {unit}" + (f" (LGR S/N: {serial}, SEN S/N: {serial})" if serial else "")
+    lines = ['"Plot Title: test"', f'"#","Date Time, GMT-05:00","{column}"']
+    for row, value in enumerate(values):
+        stamp = start + timedelta(seconds=row * step_s)
+        lines.append(f"{row + 1},{stamp:%m/%d/%Y %I:%M:%S %p},{value:.1f}")
+    return "\r\n".join(lines) + "\r\n"

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+
+from bpm_tasks.simulated.habits import follows_experiment, follows_hunt
+from bpm_tasks.simulated.office import simulate_office
+from tests.labs import copy_of_shared
+from tests.shared import SHARED, needs_shared
+
+WORK_DONE = """SELECT (SELECT count(*) FROM bpm.trainings), (SELECT count(*) FROM bpm.versions),
+    (SELECT count(*) FROM bpm.scorings), (SELECT count(*) FROM bpm.promotion_decisions)"""
+
+
+@needs_shared
+def test_a_real_office_gets_a_third_of_hunts_error_and_a_second_run_does_nothing(tmp_path):
+    lab = copy_of_shared(SHARED / "labs/mons", tmp_path / "mons")
+    lab.bpm("run")
+    status, done = lab.status(), lab.rows(WORK_DONE)
+    mons = status["offices"]["mons"]
+    assert mons["augmented"]["brier"] == mons["cross_validated"]["brier"]
+    assert mons["augmented"]["brier"] <= mons["baselines"]["hunt"]["brier"] / 3
+    assert lab.value("SELECT count(*) FROM readings WHERE quantity = 'illuminance'") == 20_560
+    assert "Training" not in lab.bpm("run").stderr
+    assert (lab.status(), lab.rows(WORK_DONE)) == (status, done)
+
+
+@pytest.mark.parametrize(
+    ("habits", "lowest", "highest"), [(follows_hunt, 0, 0.3), (follows_experiment, 0.7, 1)]
+)
+def test_the_office_picks_the_ratio(trained, habits, lowest, highest):
+    office = simulate_office(habits=habits, seed=5, interval_s=30, first_serial=2001)
+    office.write_exports(trained.inbox)
+    trained.add_office("other", office)
+    trained.run()
+    assert lowest <= trained.status()["offices"]["other"]["augmented"]["alpha"] <= highest
+    assert trained.value("SELECT count(*) FROM bpm.trainings") == 1
+
+
+def test_new_readings_are_scored_without_tensorflow(trained):
+    simulate_office(days=28, interval_s=30, seed=1).write_exports(trained.root / "later")
+    for file in sorted((trained.root / "later").iterdir()):
+        if file.stat().st_mtime > max(old.stat().st_mtime for old in trained.inbox.iterdir()):
+            file.rename(trained.inbox / file.name)
+    script = "import sys; sys.modules['tensorflow'] = None; from bpm_tasks.cli import main; main()"
+    subprocess.run([sys.executable, "-c", script, "run"], cwd=trained.root, check=True)
+    assert trained.rows(WORK_DONE)[0][:3] == (1, 11, 2)
+
+
+def test_one_offices_bad_experiment_stops_no_other(trained):
+    (trained.root / "bad.csv").write_text("participant,sequence\n")
+    trained.edit("[offices.room]", '[offices.first]\nexperiment = "bad.csv"\n[offices.room]')
+    done = trained.bpm("run", ok=False)
+    assert "first: bad.csv: row 1" in done.stderr
+    assert "Augmented BPM" in done.stdout
+    assert "bad.csv" in trained.status()["offices"]["first"]["problem"]
