@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -25,11 +24,9 @@ def test_the_demo_runs_from_an_installed_package(tmp_path, origin):
     else:
         package = f"git+{CHECKOUT.as_uri()}"
     run(BIN / "uv", "venv", "--quiet", "--python", BIN / "python", tmp_path / "env")
-    run(BIN / "uv", "pip", "install", "--python", tmp_path / "env", "--no-deps", package)
-    # The dependencies are borrowed. Python reads no .pth in a borrowed folder, so the checkout
-    # stays out of sight.
+    pins = "--constraints", CHECKOUT / "requirements.txt"
+    run(BIN / "uv", "pip", "install", "--quiet", "--python", tmp_path / "env", *pins, package)
     (site,) = (tmp_path / "env").glob("lib/*/site-packages")
-    (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     for folder in ("dags", "plugins", "sql"):
         assert list((site / "bpm_tasks/bundled" / folder).iterdir())
 
@@ -37,4 +34,4 @@ def test_the_demo_runs_from_an_installed_package(tmp_path, origin):
     shown = run(tmp_path / "env/bin/bpm", "demo", cwd=tmp_path, env={**os.environ, "PATH": path})
     assert "Augmented BPM" in shown
     assert "simulated" in shown
-    shutil.rmtree(tmp_path / "demo-lab")
+    shutil.rmtree(tmp_path)

@@ -37,11 +37,11 @@ class OfficeChannel:
         timeout_s = self.occupancy_timeout_s if self.quantity == "occupancy" else 0
         whole = states.timeline(states.StateChannel(times_ms, values, self.spans_ms), timeout_s)
         starts_ms = np.append(self.since_ms, whole.starts_ms[whole.starts_ms > self.since_ms])
-        values = whole.state_at(starts_ms)
-        known = values != states.UNKNOWN
+        held = whole.state_at(starts_ms)
+        known = held != states.UNKNOWN
         spans_ms = np.clip(self.spans_ms, self.since_ms, self.until_ms)
         spans_ms = spans_ms[spans_ms[:, 0] < spans_ms[:, 1]]
-        return states.timeline(states.StateChannel(starts_ms[known], values[known], spans_ms))
+        return states.timeline(states.StateChannel(starts_ms[known], held[known], spans_ms))
 
     def _days(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
         rows = transaction.rows(

@@ -102,7 +102,7 @@ def load_source(lab: Lab, written: str, tally: Tally) -> None:
 
 
 def apply_settings(lab: Lab, tally: Tally) -> None:
-    """Tell the warehouse where the loggers are, and read again the files that `lab.toml` affects."""
+    """Tell the warehouse where the loggers are, and reread the files that `lab.toml` affects."""
     interpreter = Interpreter(lab.settings)
     with lab.warehouse.lock("ingest"):
         with lab.warehouse.transaction() as transaction:

@@ -61,7 +61,7 @@ def split_into_days(
 
 
 def merge(segments: list[Segment]) -> list[Segment]:
-    """Segments of one channel and day, with each instant kept by one of them and hidden by the rest.
+    """Segments of one channel and day, with each instant kept by one and hidden by the rest.
 
     A segment that comes out as it went in is returned as the same object.
     """

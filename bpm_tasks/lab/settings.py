@@ -70,13 +70,13 @@ class Logger(Section):
     serial: str | None = None
     files: str | None = None
     place: Annotated[Literal["door", "desk", "window"], BeforeValidator(_lower)]
-    since: Moment | None = Field(None, alias="from")
+    since: Moment | None = Field(default=None, alias="from")
     until: Moment | None = None
     date_order: DateOrder | None = None
-    clock_ahead_s: float = Field(0, ge=-86_400, le=86_400)
-    clock_drift_s_per_day: float = Field(0, ge=-600, le=600)
+    clock_ahead_s: float = Field(default=0, ge=-86_400, le=86_400)
+    clock_drift_s_per_day: float = Field(default=0, ge=-600, le=600)
     clock_set: Moment | None = None
-    occupancy_timeout_s: float = Field(0, ge=0, le=3600)
+    occupancy_timeout_s: float = Field(default=0, ge=0, le=3600)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -102,8 +102,8 @@ class Logger(Section):
 class Office(Section):
     experiment: str | None = None
     loggers: tuple[Logger, ...] = ()
-    outdoor_dark_lux: float = Field(1000, gt=0)
-    outdoor_bright_lux: float = Field(5000, gt=0)
+    outdoor_dark_lux: float = Field(default=1000, gt=0)
+    outdoor_bright_lux: float = Field(default=5000, gt=0)
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -113,11 +113,11 @@ class Office(Section):
 
 
 class PromotionSettings(Section):
-    min_events: int = Field(30, ge=1)
-    min_days: int = Field(5, ge=2)
-    recent_days: int = Field(250, ge=2)
-    confidence: float = Field(0.99, ge=0.5, lt=1)
-    min_gain: float = Field(0.002, ge=0)
+    min_events: int = Field(default=30, ge=1)
+    min_days: int = Field(default=5, ge=2)
+    recent_days: int = Field(default=250, ge=2)
+    confidence: float = Field(default=0.99, ge=0.5, lt=1)
+    min_gain: float = Field(default=0.002, ge=0)
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ def _explain_one(mistake: Any) -> str:
         if part != "[key]"
     ).lstrip(".")
     if mistake["type"] == "extra_forbidden":
-        sections = [*Section.__subclasses__(), MethodSettings]
+        sections: list[type[BaseModel]] = [*Section.__subclasses__(), MethodSettings]
         keys = [f.alias or name for one in sections for name, f in one.model_fields.items()]
         close = difflib.get_close_matches(str(mistake["loc"][-1]), keys, n=1)
         if close == [mistake["loc"][-1]]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def try_version(
     lab: Lab, client: "MlflowClient", office: str, model: ModelKey, number: int
 ) -> None:
-    """Load a version from the registry as a user would, and check that it is the model we scored."""
+    """Load a version from the registry, and check that it is the model that was scored."""
     import mlflow.pyfunc
 
     from bpm_tasks.registry.flavour import INPUT_EXAMPLE

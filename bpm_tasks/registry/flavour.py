@@ -22,7 +22,9 @@ INPUT_EXAMPLE = pd.DataFrame(
 )
 # MLflow's fixed types refuse 0/1 for a boolean and an integer for a double. The predictor checks.
 SIGNATURE = ModelSignature(
-    inputs=Schema([ColSpec(AnyType(), name, required=name != "outdoor") for name in INPUT_EXAMPLE]),
+    inputs=Schema(
+        [ColSpec(AnyType(), name, required=name != "outdoor") for name in INPUT_EXAMPLE.columns]
+    ),
     outputs=Schema([ColSpec("double", "p_light_on")]),
 )
 

@@ -32,7 +32,7 @@ def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, float]:
-    flat = {}
+    flat: dict[str, float] = {}
     for name, value in nested.items():
         if isinstance(value, Mapping):
             flat |= _flat(value, f"{prefix}{name}/")

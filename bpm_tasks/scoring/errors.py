@@ -36,7 +36,9 @@ class Outcomes:
         chances = np.full(len(days), 1 / len(days))
         resampled = np.random.default_rng(0).multinomial(len(days), chances, RESAMPLES)
         weights = np.vstack([np.ones(len(days)), resampled])
-        return cls(events["light_on"].to_numpy(float), day, context.to_numpy(), weights)
+        return cls(
+            events["light_on"].to_numpy(float), day.astype(np.intp), context.to_numpy(np.intp), weights
+        )
 
     def daily(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.day, values), dtype=float)
@@ -83,7 +85,7 @@ def calibration_band(predicted: Floats) -> NDArray[np.intp]:
 
 
 def chosen_without_each_day(candidates: Floats, outcomes: Outcomes) -> Floats:
-    """Each day as predicted by the candidate (row) with the lowest Brier score on the other days."""
+    """Each day as predicted by the row with the lowest Brier score on the other days."""
     daily = np.array([outcomes.daily((row - outcomes.light_on) ** 2) for row in candidates])
     choice = (daily.sum(axis=1, keepdims=True) - daily).argmin(axis=0)
     return np.asarray(candidates[choice[outcomes.day], np.arange(len(outcomes.day))])

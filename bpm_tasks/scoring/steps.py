@@ -30,7 +30,9 @@ def scored_events(lab: Lab, office: str) -> pd.DataFrame:
 
 def score(lab: Lab, office: str, training: str) -> Scoring:
     events = scored_events(lab, office)
-    events_hash = hashlib.sha256(pd.util.hash_pandas_object(events).to_numpy()).hexdigest()
+    events_hash = hashlib.sha256(
+        pd.util.hash_pandas_object(events).to_numpy().tobytes()
+    ).hexdigest()
     scoring = digest(SCORING_VERSION, office, training, events_hash)
     if events["day"].nunique() < 2:
         return Scoring(scoring, training, events, None)

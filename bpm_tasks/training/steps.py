@@ -1,4 +1,4 @@
-"""Synthesis and mixture training. Each keeps its result in the warehouse, and is skipped if done."""
+"""Synthesis and mixture training. Each keeps its result in the warehouse, and runs once."""
 
 import json
 

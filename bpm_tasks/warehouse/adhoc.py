@@ -16,6 +16,7 @@ def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None
     """The header, then each row, with values as PostgreSQL writes them."""
     as_text = new_type(tuple(string_types.keys() - {_BOOLEAN_OID}), "TEXT", UNICODE)
     with warehouse.transaction() as transaction:
+        transaction.connection.detach()  # It is about to learn to return text.
         register_type(as_text, transaction.cursor().connection)
         try:
             transaction.run("schema.open_read_only", query=query)
@@ -26,8 +27,6 @@ def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None
                 batch = transaction.run("schema.fetch")
         except DBAPIError as error:
             raise UserError(_explain(error.orig)) from None
-        finally:
-            transaction.connection.invalidate()  # It has been taught to return text.
 
 
 def _explain(error: Any) -> str:

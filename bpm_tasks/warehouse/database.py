@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, Row, create_engine, make_url, text
+from sqlalchemy import Connection, CursorResult, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError
 
 from bpm_tasks.errors import UserError
 from bpm_tasks.resources import SQL
+
+Row = Any  # A named tuple whose fields only the SQL knows.
 
 
 @cache
@@ -35,10 +37,10 @@ class Transaction:
     def run(self, query: str, /, **values: Any) -> CursorResult[Any]:
         return self.connection.execute(text(query_text(query)), values)
 
-    def rows(self, query: str, /, **values: Any) -> list[Row[Any]]:
+    def rows(self, query: str, /, **values: Any) -> list[Row]:
         return list(self.run(query, **values))
 
-    def row(self, query: str, /, **values: Any) -> Row[Any] | None:
+    def row(self, query: str, /, **values: Any) -> Row | None:
         return self.run(query, **values).first()
 
     def cursor(self) -> Any:
@@ -79,11 +81,11 @@ class Warehouse:
             with connection.begin():
                 yield Transaction(connection)
 
-    def rows(self, query: str, /, **values: Any) -> list[Row[Any]]:
+    def rows(self, query: str, /, **values: Any) -> list[Row]:
         with self.transaction() as transaction:
             return transaction.rows(query, **values)
 
-    def row(self, query: str, /, **values: Any) -> Row[Any] | None:
+    def row(self, query: str, /, **values: Any) -> Row | None:
         with self.transaction() as transaction:
             return transaction.row(query, **values)
 

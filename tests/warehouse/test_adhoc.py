@@ -22,7 +22,8 @@ def test_a_query_cannot_write(lab, query):
 
 
 def test_the_answer_is_csv_in_which_text_stays_text(lab):
-    query = "SELECT '=1+1' AS a, -2.5 AS b, 'x,y:z 5%' AS c, NULL AS d, '2016-10-01 12:00Z'::timestamptz AS e;"
+    query = "SELECT '=1+1' AS a, -2.5 AS b, 'x,y:z 5%' AS c, NULL AS d, "
+    query += "'2016-10-01 12:00Z'::timestamptz AS e;"
     assert lab.bpm("sql", query).stdout.splitlines() == [
         "a,b,c,d,e",
         '\'=1+1,-2.5,"x,y:z 5%",,2016-10-01 07:00:00-05',
