@@ -53,7 +53,7 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(content: bytes) -> str:
-    # Columns of digits and commas look like noise to the default threshold.
+    # Some text is better than none: only the header's words depend on the encoding.
     match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
         raise ExportError(

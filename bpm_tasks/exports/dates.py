@@ -35,6 +35,13 @@ def local_times_ms(stamps: Stamps, setting: DateOrder | None, logs_changes: bool
             f"no one date order makes all its dates real days from {_FIRST_YEAR} to {_LAST_YEAR}; "
             "the logger's clock was not set, or a spreadsheet rewrote some dates"
         )
+    if list(days) == ["ymd"]:
+        swapped = _day_numbers(fields[:, starts][[1, 2, 0]], "dmy")
+        rivals = dict(days)
+        if swapped is not None:
+            rivals["dmy"] = swapped
+        if _choose(rivals, starts, time_ms, "ymd", logs_changes) == "dmy":
+            raise damaged("a spreadsheet has swapped its days and months")
     order = _choose(days, starts, time_ms, setting, logs_changes)
     if order is None:
         readings = " or ".join(f"{np.datetime64(int(d[0]), 'D')} ({o})" for o, d in days.items())

@@ -67,4 +67,4 @@ def _separators(octets: NDArray[np.uint8], delimiter: int, quoted: bool) -> Inte
     odd = np.logical_xor.accumulate(octets == _QUOTE)[separators]
     ends_line = octets[separators] == _LINE_FEED
     odd_at_line_start = odd[ends_line][np.cumsum(ends_line, dtype=np.int32) - 1]
-    return separators[odd == odd_at_line_start]
+    return separators[np.flatnonzero(odd == odd_at_line_start)]

@@ -81,9 +81,10 @@ def read_export(
         for column in filled:
             logger_rows = stamps.found & _logger_rows(grid, preamble, column.serial)
             channels[column] = _channel(column, readings[column], logger_rows, clock, notes)
-    return Export(
-        tuple(channels.values()), preamble.title, preamble.dialect, tuple(dict.fromkeys(notes))
+    in_order = sorted(
+        channels.values(), key=lambda channel: (channel.quantity, channel.serial or "")
     )
+    return Export(tuple(in_order), preamble.title, preamble.dialect, tuple(dict.fromkeys(notes)))
 
 
 def _date_order_setting(
@@ -129,7 +130,8 @@ def _logger_rows(grid: Grid, preamble: Preamble, serial: str | None) -> Mask:
     if serial is None or set(serials) <= {serial, None}:
         return np.ones(len(grid), np.bool_)
     own = [grid.column(index) for index, other in enumerate(serials) if other == serial]
-    return np.any([cells.where([*map(bool, cells.shapes)]) for cells in own], axis=0)
+    filled: Mask = np.any([cells.where([*map(bool, cells.shapes)]) for cells in own], axis=0)
+    return filled
 
 
 def _empty_channel(column: Column, readings: Readings) -> Channel:

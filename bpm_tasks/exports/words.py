@@ -73,8 +73,8 @@ _WORDS = {
         "pt": r"regist?r?ado",
         "ja": r"記録済み?|ログ済み?",
     },
-    "am": {"en": r"a\.? ?m\.?", "de": r"vorm\.?", "sv": r"fm", "ja": r"午前", "zh": r"上午"},
-    "pm": {"en": r"p\.? ?m\.?", "de": r"nachm\.?", "sv": r"em", "ja": r"午後", "zh": r"下午"},
+    "am": {"en": r"a\.? *m\.?", "de": r"vorm\.?", "sv": r"fm", "ja": r"午前", "zh": r"上午"},
+    "pm": {"en": r"p\.? *m\.?", "de": r"nachm\.?", "sv": r"em", "ja": r"午後", "zh": r"下午"},
 }
 
 WORDS = {meaning: f"(?:{'|'.join(words.values())})" for meaning, words in _WORDS.items()}

@@ -6,16 +6,18 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import IO
+from datetime import datetime, timedelta
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from bpm_tasks.exports.columns import has_channel
 from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, check_size
-from bpm_tasks.exports.columns import has_channel
-from bpm_tasks.exports.preamble import HEAD_LINES, is_header, stated_serial
+from bpm_tasks.exports.preamble import HEAD_LINES, is_header, is_stamp_heading, stated_serial
 
 _CELL_REFERENCE = re.compile(rb"""\br=["']([A-Z]+)(\d{1,9})["']""")
+_EXCEL_EPOCH = datetime(1899, 12, 30)
 _CHUNK_BYTES = 2**20
 _BROKEN = (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, ValueError, RuntimeError)
 
@@ -24,7 +26,7 @@ def workbook_text(content: bytes) -> str:
     """The sheet of readings, tab-separated, below the serial number from the other sheets."""
     try:
         _check_unpacked_size(content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         sheets = {
             name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names
         }
@@ -40,14 +42,24 @@ def workbook_text(content: bytes) -> str:
             "Save each as a file of its own.",
         )
     chosen = (with_channels or with_readings or [*sheets, ""])[0]
+    rows = sheets.get(chosen, [])
+    if header := headers.get(chosen):
+        _convert_day_numbers(rows, [*map(is_stamp_heading, header)].index(True))
     text = io.StringIO()
     serials = {
-        serial for name, rows in sheets.items() if name != chosen for serial in _serials(rows)
+        serial for name, other in sheets.items() if name != chosen for serial in _serials(other)
     }
     if len(serials) == 1:
         text.write(f"Serial Number:{serials.pop()}\n")
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(sheets.get(chosen, []))
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+def _convert_day_numbers(rows: list[list[Any]], column: int) -> None:
+    """A date whose cell has lost its format is a number of days."""
+    for row in rows:
+        if isinstance(days := row[column], int | float) and 30_000 < days < 70_000:
+            row[column] = _EXCEL_EPOCH + timedelta(seconds=round(days * 86_400))
 
 
 def _header(rows: Sequence[Sequence[object]]) -> list[str]:

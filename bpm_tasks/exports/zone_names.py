@@ -10,8 +10,9 @@ from bpm_tasks.exports.stamps import DAY_MS, HOUR_MS, MINUTE_MS
 
 SET_TIMEZONE = "Set `timezone`, or pass --timezone, to the logger's zone, such as America/Chicago."
 
-_OFFSET = re.compile(r"(?:GMT|UTC) ?([-+−–]) ?(\d\d?)(?::?(\d\d))?|\(([-+])(\d\d):?(\d\d)?\)")
+_OFFSET = re.compile(r"(?i:GMT|UTC) ?([-+−–]) ?(\d\d?)(?::?(\d\d))?|\(([-+])(\d\d):?(\d\d)?\)")
 _NAME = re.compile(r"\(([^()]+)\)|\b((?:GMT|UTC|[A-Z]{1,3}[SDE]T)(?:/[A-Z]{3,4})?)\b")
+_AMERICAN_NAME = re.compile(r"(Pacific|Mountain|Central|Eastern|Atlantic) (Standard|Daylight) Time")
 _DATE_FORMAT = re.compile(r"yy|hh|local|\d", re.IGNORECASE)
 _HOURS_BY_ABBREVIATION = {
     **{"UTC": 0, "GMT": 0, "BST": 1, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1},
@@ -74,6 +75,17 @@ def stated_zone(heading: str, lab_zone: ZoneInfo | None, around_ms: int) -> Stat
     if not match or _DATE_FORMAT.search(name := (match[1] or match[2]).strip()):
         return StatedZone()
     in_lab = _abbreviations(lab_zone, around_ms) if lab_zone else {}
+    if american := _AMERICAN_NAME.fullmatch(name):
+        short = f"{american[1][0]}{american[2][0]}T"
+        if american[2] == "Standard":  # Windows says so all year, so it names no offset
+            if lab_zone and short not in in_lab:
+                raise ExportError(
+                    "unknown_zone", f"The file is in {name}, but {lab_zone} is not. {SET_TIMEZONE}"
+                )
+            return StatedZone(name)
+        name = short
+    if re.fullmatch(r"[a-zA-Z]{3,4}(/[a-zA-Z]{3,4})?", name):
+        name = name.upper()
     if name in in_lab:
         return StatedZone(name, in_lab[name])
     if name in _HOURS_BY_ABBREVIATION:

@@ -101,9 +101,12 @@ def _changes(zone: ZoneInfo, local_ms: Integers) -> list[_Change]:
         before, after = offset_at(zone, week), offset_at(zone, week + _WEEK_MS)
         if before != after:
             moments = range(week, week + _WEEK_MS + 1)
-            found = bisect_left(moments, True, key=lambda t, b=before: offset_at(zone, t) != b)  # type: ignore[misc]
-            changes.append(_Change(moments[found], before, after))
+            changes.append(_Change(_first_moment_at(zone, after, moments), before, after))
     return changes
+
+
+def _first_moment_at(zone: ZoneInfo, offset_ms: int, moments: range) -> int:
+    return moments[bisect_left(moments, True, key=lambda t: offset_at(zone, t) == offset_ms)]
 
 
 def _passes(local_ms: Integers, change: _Change) -> bool:
