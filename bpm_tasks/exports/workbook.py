@@ -26,9 +26,10 @@ def workbook_text(content: bytes) -> str:
     """The sheet of readings, tab-separated, below the serial number from the other sheets."""
     try:
         _check_unpacked_size(content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in workbook.sheet_names
         }
     except _BROKEN as error:
         raise damaged("the workbook is cut off or corrupt") from error
