@@ -7,22 +7,17 @@ from numpy.typing import NDArray
 from bpm_tasks.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.predictor import ContextError
-from bpm_tasks.promotion.history import latest_decision
+from bpm_tasks.promotion.alias import holding_alias
 from bpm_tasks.tables import read_numbers, read_table
-from bpm_tasks.training.stored import ModelKey, models_of, stored_network
+from bpm_tasks.training.stored import ModelKey, current_training, models_of, stored_network
 
 
 def chosen_model(lab: Lab, office: str, alpha: float | None = None) -> ModelKey:
     """The augmented BPM, or the current training's updated BPM of ratio `alpha`."""
-    if lab.folder.office(office).experiment is None:
-        no_models = f"{office} has no models: give it an `experiment` in lab.toml."
-    else:
-        no_models = f"{office} has no models yet: run `bpm run`."
-    training = lab.warehouse.mark(office, "training")
-    if training is None:
-        raise UserError(no_models)
+    training = current_training(lab, office)
     if alpha is None:
-        decision = latest_decision(lab.warehouse, office)
+        with holding_alias(lab, office) as alias:
+            decision = alias.decision
         if decision.holder is None:
             raise UserError(
                 f"{office} has no augmented BPM. {decision.reason} Or pick a ratio with --alpha."

@@ -20,6 +20,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
     scored = warehouse.row("scoring.scorecard", scoring=warehouse.mark(office, "scoring"))
     card = scored.scorecard if scored else {}
     holder = {"version": decision.version, "alpha": decision.alpha, "brier": decision.brier}
+    baselines = card.get("baselines", {})
     return {
         "augmented": {**holder, "pinned": decision.pinned} if decision.holder else None,
         "reason": decision.reason
@@ -29,7 +30,12 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         **_records(lab, "status.events", office=office)[0],
         "updated": card.get("updated", []),
         "cross_validated": card.get("cross_validated"),
-        "baselines": card.get("baselines", {}),
+        "baselines": baselines,
+        "beaten_by": [
+            name
+            for name, errors in baselines.items()
+            if decision.brier is not None and errors["brier"] < decision.brier
+        ],
     }
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
+from bpm_tasks.scoring.names import BASELINES
 
 if TYPE_CHECKING:
     from bpm_tasks.ingest.load import Tally
@@ -39,7 +40,11 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
     if office["updated"]:
         rows = [(f"α = {ratio['alpha']:g}", ratio) for ratio in office["updated"]]
         rows += [("best α, cross-validated", office["cross_validated"])]
-        rows += office["baselines"].items()
+        rows += [
+            (label, office["baselines"][key])
+            for key, label in BASELINES.items()
+            if key in office["baselines"]
+        ]
         header = "model", "Brier", "95% interval", "entries alone", "log loss", "context MAE"
         show_table([header, *((label, *_figures(errors)) for label, errors in rows)])
     if augmented:
@@ -49,6 +54,8 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
             f"bpm-{name}{brier}{', pinned' if augmented['pinned'] else ''}."
         )
     show(f"  {office['reason']}")
+    for baseline in office["beaten_by"]:
+        show(f"  On these events it is beaten by: {BASELINES[baseline]}.")
     if office["problem"]:
         show(f"  The last run failed: {office['problem']}")
     show()

@@ -35,6 +35,7 @@ class Decisions:
     occupied: Flags
     leave: NDArray[np.object_]  # none, short or long
     light_on: Floats  # 0, 1, or NaN where the light's state is not known
+    light_before: Floats  # the same, before the occupant could have reached the switch
 
     def __len__(self) -> int:
         return len(self.times_ms)
@@ -63,13 +64,16 @@ def decisions(occupancy: Timeline, light: Timeline) -> Decisions:
     settled_ms[cut_short] = presence.ends_ms[cut_short] - 1
     events = (kind != "") & ~_waiting(presence, settled_ms, cut_short)
 
-    light_states = without_flicker(light).state_at(settled_ms[events])
+    before_ms = np.maximum(presence.starts_ms - SETTLING_MS, np.insert(settled_ms, 0, 0)[:-1])
+    light_states = without_flicker(light).state_at(np.array([settled_ms, before_ms])[:, events])
+    light_on, light_before = np.where(light_states == UNKNOWN, np.nan, light_states.astype(float))
     return Decisions(
         times_ms=presence.starts_ms[events],
         kind=kind[events],
         occupied=entries[events],
         leave=leave[events],
-        light_on=np.where(light_states == UNKNOWN, np.nan, light_states.astype(np.float64)),
+        light_on=light_on,
+        light_before=light_before,
     )
 
 

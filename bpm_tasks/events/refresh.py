@@ -51,20 +51,13 @@ def _redo(
     found = decisions(occupancy, light)
 
     stored = {to_ms(row[0]): row[1:] for row in transaction.rows("events.stored", office=office)}
-    light_on = _optional(found.light_on, bool)
-    events = {
-        time_ms: (kind, occupied, leave, lit)
-        for time_ms, kind, occupied, leave, lit in zip(
-            found.times_ms.tolist(),
-            found.kind,
-            found.occupied.tolist(),
-            found.leave,
-            light_on,
-            strict=True,
-        )
-    }
+    lit = (_optional(state, bool) for state in (found.light_on, found.light_before))
+    columns = zip(found.kind, found.occupied.tolist(), found.leave, *lit, strict=True)
+    events = dict(zip(found.times_ms.tolist(), columns, strict=True))
     redone = np.isin(found.times_ms // DAY_MS, touched_days)
-    redone |= np.array([stored.get(ms, ())[:4] != event for ms, event in events.items()], bool)
+    redone |= np.array(
+        [stored.get(ms, ())[: len(event)] != event for ms, event in events.items()], bool
+    )
     times_ms = found.times_ms[redone]
 
     def mean_lux(place: str, measure: Callable[..., NDArray[np.float64]]) -> NDArray[np.float64]:

@@ -1,22 +1,26 @@
 """The record of decisions about an office's alias."""
 
 from dataclasses import asdict, dataclass
+from typing import Literal
 
 from bpm_tasks.training.stored import ModelKey
-from bpm_tasks.warehouse.database import Transaction, Warehouse
+from bpm_tasks.warehouse.database import Warehouse
+
+Action = Literal["waited", "promoted", "kept", "chosen", "rolled back", "pinned", "unpinned"]
 
 
 @dataclass(frozen=True)
 class Decision:
     """What was decided, and who holds the alias afterwards."""
 
-    action: str
+    action: Action
     reason: str
     training: str | None = None
     alpha: float | None = None
     version: int | None = None
     brier: float | None = None
     pinned: bool = False
+    grounds: str | None = None  # Of an automatic decision: a fingerprint of what it weighed.
 
     @property
     def holder(self) -> ModelKey | None:
@@ -30,5 +34,16 @@ def latest_decision(warehouse: Warehouse, office: str) -> Decision:
     return Decision(*row) if row else Decision("waited", "Nothing has been scored yet.")
 
 
-def record(transaction: Transaction, office: str, decision: Decision) -> None:
-    transaction.run("promotion.add", office=office, **asdict(decision))
+def record(warehouse: Warehouse, office: str, decision: Decision) -> None:
+    warehouse.run("promotion.add", office=office, **asdict(decision))
+
+
+def previous_holder(warehouse: Warehouse, office: str) -> ModelKey | None:
+    """Who held the alias before its holder. Each rollback goes one further back."""
+    holders: list[ModelKey] = []
+    for change in warehouse.rows("promotion.changes", office=office):
+        if change.action == "rolled back":
+            holders.pop()
+        elif holders[-1:] != [(change.training, change.alpha)]:
+            holders.append(ModelKey(change.training, change.alpha))
+    return holders[-2] if len(holders) > 1 else None

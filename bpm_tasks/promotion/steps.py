@@ -1,32 +1,52 @@
-"""Giving the alias to the updated BPM with the lowest Brier score."""
+"""The automatic decision, after each scoring."""
 
+from dataclasses import replace
+
+from bpm_tasks.digests import digest
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.promotion.alias import last_set_version, set_alias, try_version
-from bpm_tasks.promotion.history import Decision, latest_decision, record
-from bpm_tasks.registry.connection import mlflow_client
-from bpm_tasks.registry.versions import registered_versions
-from bpm_tasks.scoring.steps import score
-from bpm_tasks.training.stored import ModelKey
+from bpm_tasks.promotion.alias import holding_alias
+from bpm_tasks.promotion.history import Decision, record
+from bpm_tasks.promotion.rule import contest, shortfall
+from bpm_tasks.scoring.steps import Scoring, honest_brier, score
+from bpm_tasks.training.stored import ModelKey, stored_network
 
 
 def promote(lab: Lab, office: str, training: str) -> Decision | None:
-    """Returns the decision, or None if these events and models have been decided on before."""
-    with lab.warehouse.lock("promotion", office):
-        scoring, decision = score(lab, office, training), None
-        if scoring.card and lab.warehouse.mark(office, "decided") != scoring.scoring:
-            best = ModelKey(training, scoring.card["best_alpha"])
-            number = registered_versions(lab, office)[best].version
-            with mlflow_client(lab) as client:
-                try_version(lab, client, office, best, number)
-            brier = scoring.card["cross_validated"]["brier"]
-            decision = Decision("promoted", "It has the lowest Brier score.", *best, number, brier)
-            with lab.warehouse.transaction() as transaction:
-                record(transaction, office, decision)
-                transaction.run(
-                    "schema.set_mark", office=office, mark="decided", value=scoring.scoring
-                )
-        holder = latest_decision(lab.warehouse, office).version
-        if holder is not None and holder != last_set_version(lab, office):
-            with mlflow_client(lab) as client:
-                set_alias(lab, client, office, holder)
-        return decision
+    """Returns the decision, or None if these events and models have been decided on already."""
+    with holding_alias(lab, office) as alias:
+        scoring, before = score(lab, office, training), alias.decision
+        grounds = digest(scoring.scoring, lab.settings.promotion.model_dump())
+        if before.grounds == grounds:
+            return None
+        holder, decision = weigh(lab, scoring, before)
+        decision = replace(decision, grounds=grounds)
+        if holder is None:
+            record(lab.warehouse, office, decision)
+            return decision
+        return alias.give(holder, replace(decision, brier=honest_brier(lab, scoring, holder)))
+
+
+def weigh(lab: Lab, scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision]:
+    """Who should hold the alias, and why. Changes nothing."""
+    events, holder, settings = scoring.events, before.holder, lab.settings.promotion
+    if before.pinned:
+        reason = "It is pinned, until `bpm unpin`."
+        return holder, Decision("kept", reason, pinned=True)
+    if too_few := shortfall(len(events), events["day"].nunique(), settings):
+        return holder, Decision("waited", too_few)
+    assert scoring.card is not None
+    best = ModelKey(scoring.training, scoring.card["best_alpha"])
+    on_events = f"on {len(events)} events of {scoring.card['days']} days"
+    if holder is None or holder == best:
+        reason = f"It has the lowest Brier score {on_events}."
+        return best, Decision("kept" if holder else "promoted", reason)
+    defence, challenge = (
+        stored_network(lab.warehouse, model).predict(events) for model in (holder, best)
+    )
+    result = contest(defence, challenge, events, settings)
+    margin = f"{result.gain:.4f} {on_events}, where {result.needed:.4f} is needed"
+    if result.won:
+        reason = f"It beats version {before.version} (α = {holder.alpha:g}) by {margin}."
+        return best, Decision("promoted", reason)
+    reason = f"The best challenger (α = {best.alpha:g}) gains {margin} to rule out noise."
+    return holder, Decision("kept", reason)

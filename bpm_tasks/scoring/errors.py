@@ -37,7 +37,10 @@ class Outcomes:
         resampled = np.random.default_rng(0).multinomial(len(days), chances, RESAMPLES)
         weights = np.vstack([np.ones(len(days)), resampled])
         return cls(
-            events["light_on"].to_numpy(float), day.astype(np.intp), context.to_numpy(np.intp), weights
+            events["light_on"].to_numpy(float),
+            np.asarray(day, np.intp),
+            np.asarray(context, np.intp),
+            weights,
         )
 
     def daily(self, values: Floats) -> Floats:

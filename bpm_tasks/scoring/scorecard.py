@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bpm_tasks.method.existing import hunt
+from bpm_tasks.method.existing import ExistingBpm, hunt
+from bpm_tasks.scoring import baselines
 from bpm_tasks.scoring.errors import Floats, Outcomes, chosen_without_each_day, errors
 
 SCORING_VERSION = 1
 Scorecard = dict[str, Any]
 
 
-def scorecard(events: pd.DataFrame, updated: Mapping[float, Floats]) -> Scorecard:
+def scorecard(
+    events: pd.DataFrame, updated: Mapping[float, Floats], existing: ExistingBpm
+) -> Scorecard:
     """`updated` has each ratio's predictions. `events` must span two days or more.
 
     Picking a ratio and scoring it on the same events flatters it, so `cross_validated` scores
@@ -29,6 +32,14 @@ def scorecard(events: pd.DataFrame, updated: Mapping[float, Floats]) -> Scorecar
 
     ratios = [{"alpha": alpha, **scored(predicted)} for alpha, predicted in updated.items()]
     chosen = chosen_without_each_day(np.array(list(updated.values())), outcomes)
+    lux = events["work_area_lux"].to_numpy(float)
+    others = {
+        "hunt": hunt(lux),
+        **({} if existing is hunt else {"existing_bpm": existing(lux)}),
+        "lightswitch_2002": baselines.lightswitch_2002(events),
+        "base_rate": baselines.base_rate(events),
+        "logistic_regression": baselines.logistic_regression(events),
+    }
     return {
         "events": len(events),
         "entries": int(entries.sum()),
@@ -36,5 +47,5 @@ def scorecard(events: pd.DataFrame, updated: Mapping[float, Floats]) -> Scorecar
         "updated": ratios,
         "best_alpha": min(ratios, key=lambda ratio: ratio["brier"])["alpha"],
         "cross_validated": scored(chosen),
-        "baselines": {"hunt": scored(hunt(events["work_area_lux"].to_numpy()))},
+        "baselines": {name: scored(predicted) for name, predicted in others.items()},
     }

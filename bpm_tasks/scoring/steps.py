@@ -9,8 +9,9 @@ import pandas as pd
 from bpm_tasks import progress
 from bpm_tasks.digests import digest
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.scoring.scorecard import SCORING_VERSION, Scorecard, scorecard
-from bpm_tasks.training.stored import models_of, stored_network
+from bpm_tasks.training.stored import ModelKey, models_of, stored_network, stored_training
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,24 @@ def score(lab: Lab, office: str, training: str) -> Scoring:
             model.alpha: stored_network(lab.warehouse, model).predict(events)
             for model in models_of(lab.warehouse, training)
         }
-        card = json.dumps(scorecard(events, updated))
+        existing = existing_bpm(stored_training(lab.warehouse, training).settings)
+        card = json.dumps(scorecard(events, updated, existing))
         lab.warehouse.run(
             "scoring.add", scoring=scoring, office=office, training=training, scorecard=card
         )
     (row,) = lab.warehouse.rows("scoring.scorecard", scoring=scoring)
     return Scoring(scoring, training, events, row.scorecard)
+
+
+def honest_brier(lab: Lab, scoring: Scoring, model: ModelKey) -> float | None:
+    """A model's Brier score, but for one of the candidates no lower than the cross-validated one.
+
+    The candidate that looks best on some events is partly the luckiest on them.
+    """
+    if scoring.card is None:
+        return None
+    if model.training == scoring.training:
+        (own,) = (ratio for ratio in scoring.card["updated"] if ratio["alpha"] == model.alpha)
+        return float(max(own["brier"], scoring.card["cross_validated"]["brier"]))
+    predicted = stored_network(lab.warehouse, model).predict(scoring.events)
+    return float(((predicted - scoring.events["light_on"].to_numpy(float)) ** 2).mean())

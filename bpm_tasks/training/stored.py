@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bpm_tasks.errors import UserError
+from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.predictor import Network
 from bpm_tasks.method.settings import MethodSettings
 from bpm_tasks.method.synthesis import SyntheticIve
@@ -22,6 +24,16 @@ class StoredTraining:
     settings: MethodSettings
     digests: dict[str, str]
     synthetic: SyntheticIve
+
+
+def current_training(lab: Lab, office: str) -> str:
+    """The training whose updated BPMs the office was last given."""
+    has_experiment = lab.folder.office(office).experiment is not None
+    training = lab.warehouse.mark(office, "training")
+    if training is None:
+        fix = "run `bpm run`" if has_experiment else "give it an `experiment` in lab.toml"
+        raise UserError(f"{office} has no models yet: {fix}.")
+    return training
 
 
 def stored_training(warehouse: Warehouse, training: str) -> StoredTraining:

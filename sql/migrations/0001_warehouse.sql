@@ -91,6 +91,7 @@ CREATE TABLE bpm.office_events (
     outdoor text CHECK (outdoor IN ('dark', 'normal', 'bright')),
     work_area_lux double precision CHECK (work_area_lux >= 0),
     light_on boolean,
+    light_before boolean,
     PRIMARY KEY (office, occurred_at)
 );
 
@@ -149,6 +150,7 @@ CREATE TABLE bpm.promotion_decisions (
     version integer,
     brier double precision,
     pinned boolean NOT NULL,
+    grounds text,  -- a fingerprint of the events, models and settings that were weighed
     FOREIGN KEY (training, alpha) REFERENCES bpm.updated_bpms
 );
 CREATE INDEX ON bpm.promotion_decisions (office, decision_id);

@@ -63,7 +63,7 @@ WHERE s.logger = :logger AND s.quantity = :quantity
 ORDER BY g.midnight, s.first_at;
 
 -- name: stored
-SELECT occurred_at, kind, occupied, leave, light_on, outdoor, work_area_lux
+SELECT occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
 FROM bpm.office_events
 WHERE office = :office;
 
@@ -73,5 +73,5 @@ WHERE office = :office AND occurred_at = ANY(CAST(:times AS timestamptz[]));
 
 -- name: add
 COPY bpm.office_events (
-    office, occurred_at, kind, occupied, leave, light_on, outdoor, work_area_lux
+    office, occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
 ) FROM STDIN (FORMAT csv);

@@ -1,5 +1,5 @@
 -- name: latest
-SELECT action, reason, training, alpha, version, brier, pinned
+SELECT action, reason, training, alpha, version, brier, pinned, grounds
 FROM bpm.promotion_decisions
 WHERE office = :office
 ORDER BY decision_id DESC
@@ -7,6 +7,13 @@ LIMIT 1;
 
 -- name: add
 INSERT INTO bpm.promotion_decisions (
-    office, action, reason, training, alpha, version, brier, pinned
+    office, action, reason, training, alpha, version, brier, pinned, grounds
 )
-VALUES (:office, :action, :reason, :training, :alpha, :version, :brier, :pinned);
+VALUES (:office, :action, :reason, :training, :alpha, :version, :brier, :pinned, :grounds);
+
+-- name: changes
+-- The decisions that moved the alias.
+SELECT decided_at, action, training, alpha, version, brier, reason
+FROM bpm.promotion_decisions
+WHERE office = :office AND action IN ('promoted', 'chosen', 'rolled back')
+ORDER BY decision_id;

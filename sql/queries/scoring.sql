@@ -1,5 +1,6 @@
 -- name: events
-SELECT day, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on
+SELECT day, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on, light_before,
+    absence_s
 FROM (
     SELECT *, dense_rank() OVER (ORDER BY day DESC) AS days_back
     FROM public.scored_events

@@ -11,7 +11,7 @@ from tests.labs import bpm, u12
 def test_run_closes_with_each_ratio_beside_hunt_and_keeps_progress_off_stdout(finished):
     shown, said = finished.first_run.stdout, finished.first_run.stderr
     assert all(f"α = {tenth / 10:g} " in shown for tenth in range(11))
-    assert "hunt" in shown
+    assert "Hunt" in shown
     assert "Training" in said
     assert "..." not in shown
     assert all(line.endswith("...") or line.startswith("Loaded") for line in said.splitlines())
