@@ -40,6 +40,15 @@ def train(lab: Lab, office: str, training: str) -> None:
         lab.warehouse.set_mark(office, "training", training)
 
 
+def rank(lab: Lab, office: str, training: str) -> None:
+    from bpm_tasks.registry.scores import log_ranking
+    from bpm_tasks.training.steps import rank_features
+
+    with _problem_kept(lab, office):
+        rank_features(lab, training)
+        log_ranking(lab, office, training)
+
+
 def score(lab: Lab, office: str, training: str) -> None:
     from bpm_tasks.registry.scores import log_scores
     from bpm_tasks.scoring import steps
@@ -63,7 +72,7 @@ def augment(lab: Lab) -> list[str]:
     for office in lab.settings.offices:
         try:
             if training := synthesize(lab, office):
-                for stage in (train, score, promote):
+                for stage in (train, score, promote, rank):
                     stage(lab, office, training)
         except UserError as error:
             failures.append(f"{office}: {error}")

@@ -20,6 +20,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
     scored = warehouse.row("scoring.scorecard", scoring=warehouse.mark(office, "scoring"))
     card = scored.scorecard if scored else {}
     holder = {"version": decision.version, "alpha": decision.alpha, "brier": decision.brier}
+    training = warehouse.row("training.summary", training=warehouse.mark(office, "training"))
     baselines = card.get("baselines", {})
     return {
         "augmented": {**holder, "pinned": decision.pinned} if decision.holder else None,
@@ -28,6 +29,8 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         else "It has no experiment, so it is only monitored.",
         "problem": warehouse.mark(office, "problem"),
         **_records(lab, "status.events", office=office)[0],
+        "ranking": training and training.ranking,
+        "participants": training and training.participants,
         "updated": card.get("updated", []),
         "cross_validated": card.get("cross_validated"),
         "baselines": baselines,

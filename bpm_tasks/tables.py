@@ -79,12 +79,12 @@ def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
     has_point, has_comma = (point & ~comma).any(), (comma & ~point).any()
     unsettled = point & comma & text.str.contains(",")
     if has_point == has_comma and unsettled.any():
-        row = unsettled.idxmax()
+        row = int(unsettled.index[unsettled][0])
         raise UserError(
             f"row {row}: {cells.name} is {cells[row]!r}, where the comma may mark decimals or "
             "thousands. Write it without the comma."
         )
-    by_comma = comma & (~point | (has_comma and not has_point))
+    by_comma = comma & (~point | bool(has_comma and not has_point))
     plain = text.str.replace(",", "").mask(
         by_comma, text.str.replace(".", "").str.replace(",", ".")
     )
@@ -101,7 +101,9 @@ def _grids(data: bytes) -> Iterator[Grid]:
         if data.startswith(_WORKBOOK_SIGNATURES):
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 yield [[_text(cell) for cell in row] for row in sheet]
             return
         text = charset_normalizer.from_bytes(data).best()

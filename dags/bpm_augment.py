@@ -32,11 +32,12 @@ def bpm_augment() -> None:
     @task_group
     def office(name: str) -> None:
         training = synthesize(name)
-        train, score, promote = (
+        train, rank, score, promote = (
             run_stage.override(task_id=stage)(stage, name, training)
-            for stage in ("train", "score", "promote")
+            for stage in ("train", "rank", "score", "promote")
         )
         train >> score >> promote
+        train >> rank
 
     office.expand(name=find_offices())
 

@@ -47,6 +47,16 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
         ]
         header = "model", "Brier", "95% interval", "entries alone", "log loss", "context MAE"
         show_table([header, *((label, *_figures(errors)) for label, errors in rows)])
+    if ranking := office["ranking"]:
+        factors = ", ".join(f"{each['factor']} {each['r2']:.2f}" for each in ranking["factors"])
+        show(f"  Factors by R²: {factors}.")
+        if ranking["note"]:
+            show(f"  {ranking['note']}")
+    if (participants := office["participants"]) and participants["spread"] is not None:
+        show(
+            f"  Its {participants['count']} participants' chances differ by a standard deviation "
+            f"of {participants['spread']:.2f} in the average context."
+        )
     if augmented:
         brier = "" if augmented["brier"] is None else f", Brier score {augmented['brier']:.3f}"
         show(

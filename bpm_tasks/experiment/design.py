@@ -2,8 +2,9 @@
 
 import itertools
 
-LEVELS = ("dark", "normal", "bright")
-HEADER = "participant,sequence,event,occupied,leave,outdoor,work_area,light_on"
+from bpm_tasks.experiment.vocabulary import COLUMNS, WORK_AREA_LUX
+
+LEVELS = tuple(WORK_AREA_LUX)
 
 
 def sted_design(participants: int = 1, *, light_apart: bool = True) -> str:
@@ -13,7 +14,7 @@ def sted_design(participants: int = 1, *, light_apart: bool = True) -> str:
     level at every event. Without it the two go together, as in the paper. Half of the sequences
     start with the light on, whichever level of whichever factor is picked.
     """
-    lines = [HEADER]
+    lines = [",".join(COLUMNS)]
     for participant in range(1, participants + 1):
         sequences = itertools.product(range(3), range(2), range(3), range(2))
         for number, (arrival, leave, back, departure) in enumerate(sequences, start=1):

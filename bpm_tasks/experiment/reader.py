@@ -68,7 +68,7 @@ def _sequence_numbers(rows: pd.DataFrame) -> "pd.Series[int]":
 
 def _refuse_first(cells: "pd.Series[str]", bad: "pd.Series[bool]", expected: str) -> None:
     if bad.any():
-        row = bad.idxmax()
+        row = int(bad.index[bad][0])
         found = f"is {cells[row]!r}" if cells[row] else "is not filled in"
         raise UserError(f"row {row}: {cells.name} {found}. Write {expected}.")
 

@@ -30,6 +30,14 @@ def build_ann(weights: Weights, penalty: float = 0) -> keras.Model:
     return model
 
 
+def forward(weights: Weights, inputs: Floats) -> Floats:
+    """The network's chance for rows of normalised inputs, without building a model for it."""
+    values = inputs.astype(np.float32)
+    for kernel, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
+        values = np.maximum(values @ kernel + bias, 0)
+    return np.asarray(0.5 + 0.5 * np.tanh((values @ weights[-2] + weights[-1])[:, 0] / 2), float)
+
+
 def initial_weights(inputs: Floats, units: int, rng: np.random.Generator) -> Weights:
     """Random weights for two hidden layers; the paper does not say how many it has.
 

@@ -13,8 +13,9 @@ _MAX_CUTS = 7
 class Convergence:
     """Follows the testing error from round to round. `stop_reason` is empty until the end."""
 
-    def __init__(self, settings: MethodSettings) -> None:
+    def __init__(self, settings: MethodSettings, max_steps: int) -> None:
         self._settings = settings
+        self._max_steps = max_steps
         self._best = math.inf
         self._cuts = 0
         self.steps = 0
@@ -32,18 +33,33 @@ class Convergence:
             return 1.0
         settings = self._settings
         return max(
-            settings.tolerance / self._best, self._cuts / _MAX_CUTS, self.steps / settings.max_steps
+            settings.tolerance / self._best, self._cuts / _MAX_CUTS, self.steps / self._max_steps
         )
 
-    def record(self, steps: int, error: float) -> None:
-        """Take note of a round of `steps` that ended with this mean absolute error."""
+    @property
+    def state(self) -> tuple[float, int, int, str]:
+        """All that a checkpoint has to keep."""
+        return self._best, self._cuts, self.steps, self.stop_reason
+
+    @state.setter
+    def state(self, state: tuple[float, int, int, str]) -> None:
+        self._best, self._cuts, self.steps, self.stop_reason = state
+
+    def count(self, steps: int) -> None:
+        """Take note of `steps` after which nothing was measured."""
         self.steps += steps
+        if self.steps >= self._max_steps:
+            self.stop_reason = f"ran all {self._max_steps:,} steps"
+
+    def record(self, steps: int, error: float, name: str = "the error") -> None:
+        """Take note of a round of `steps` that ended with this mean absolute error."""
+        self.count(steps)
+        if not self._settings.stop_at_convergence:
+            return
         if not error < self._best * (1 - _MIN_GAIN):
             self._cuts += 1
         self._best = min(self._best, error)
         if error <= self._settings.tolerance:
-            self.stop_reason = f"converged: the error is within {self._settings.tolerance:g}"
+            self.stop_reason = f"converged: {name} is within {self._settings.tolerance:g}"
         elif self._cuts >= _MAX_CUTS:
-            self.stop_reason = f"converged: the error stopped falling at {error:.4f}"
-        elif self.steps >= self._settings.max_steps:
-            self.stop_reason = f"reached max_steps with an error of {error:.4f}"
+            self.stop_reason = f"converged: {name} stopped falling at {error:.4f}"

@@ -1,13 +1,12 @@
 """Existing BPMs: the chance of switching on at arrival, given the work-area illuminance in lux."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-if TYPE_CHECKING:
-    from bpm_tasks.method.settings import MethodSettings
+from bpm_tasks.method.own_bpm import CurveTable, HuntCurve, LogisticCurve
+from bpm_tasks.method.settings import MethodSettings
 
 ExistingBpm = Callable[[ArrayLike], NDArray[np.float64]]
 
@@ -27,9 +26,17 @@ def gunay(lux: ArrayLike) -> NDArray[np.float64]:
     return _logistic(1.6 - 0.009 * np.asarray(lux, dtype=np.float64))
 
 
-def existing_bpm(settings: "MethodSettings") -> ExistingBpm:
+def existing_bpm(settings: MethodSettings) -> ExistingBpm:
     """The chosen model. As in the paper, it depends on lux alone, in every context."""
-    return {"hunt": hunt, "reinhart_voss": reinhart_voss, "gunay": gunay}[settings.existing_bpm]
+    match settings.existing_bpm:
+        case HuntCurve(a=a, b=b, c=c, m=m):
+            return lambda lux: _hunt_curve(lux, a, b, c, m)
+        case LogisticCurve(intercept=intercept, slope=slope):
+            return lambda lux: _logistic(intercept + slope * np.asarray(lux, dtype=np.float64))
+        case CurveTable(lux=levels, probability=chances):
+            return lambda lux: np.interp(np.asarray(lux, dtype=np.float64), levels, chances)
+        case name:
+            return {"hunt": hunt, "reinhart_voss": reinhart_voss, "gunay": gunay}[name]
 
 
 def _hunt_curve(lux: ArrayLike, a: float, b: float, c: float, m: float) -> NDArray[np.float64]:

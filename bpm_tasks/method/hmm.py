@@ -59,8 +59,7 @@ def paper_probabilities(
 
     The states are the values of `light_on`. As in the paper, `initial` rows count.
     """
-    lengths = rows.groupby(["participant", "sequence"], sort=False).size().to_numpy()
-    hmm = fit_tied(rows, ["light_on"], lengths)
+    hmm = fit_tied(rows, ["light_on"], _sequence_lengths(rows))
     states = pd.Index(hmm.symbols["light_on"].unique())
     emitted = hmm.symbols.assign(p=hmm.model.emissionprob_.sum(axis=0))
     return (
@@ -68,6 +67,31 @@ def paper_probabilities(
         pd.DataFrame(hmm.model.transmat_, states, states),
         emitted.pivot_table("p", index="light_on", columns=CONTEXT, fill_value=0),
     )
+
+
+def _sequence_lengths(rows: pd.DataFrame) -> Codes:
+    return np.asarray(rows.groupby(["participant", "sequence"], sort=False).size(), np.intp)
+
+
+def paper_sample(
+    rows: pd.DataFrame, count: int, iterations: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The paper's way: untied Baum-Welch from equations 1 to 3, then one chain of `count` rows.
+
+    Each row's `light_on` is what its state meant before Baum-Welch.
+    """
+    initial, transitions, observations = paper_probabilities(rows)
+    model = CategoricalHMM(
+        len(initial), n_features=observations.shape[1], n_iter=iterations, tol=0, init_params=""
+    )
+    model.startprob_, model.transmat_ = initial.to_numpy(), transitions.to_numpy()
+    model.emissionprob_ = observations.to_numpy()
+    if iterations:
+        symbols = observations.columns.get_indexer(pd.MultiIndex.from_frame(rows[CONTEXT]))
+        model.fit(symbols[:, None], _sequence_lengths(rows))
+    symbols, states = model.sample(count, int(rng.integers(2**32)))
+    sampled: pd.DataFrame = observations.columns[symbols[:, 0]].to_frame(index=False)
+    return sampled.assign(light_on=initial.index[states])
 
 
 class ParticipantHmm:

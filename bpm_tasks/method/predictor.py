@@ -83,14 +83,25 @@ class Contexts(NamedTuple):
         return result
 
 
-def raw_features(contexts: Contexts, max_lux: float) -> Floats:
-    """The `FEATURES` before normalisation: indicators, then ln(1 + lux), held above `max_lux`."""
+def raw_features(contexts: Contexts, scale: "LuxScale") -> Floats:
+    """The `FEATURES` before normalisation: indicators, then lux on its scale."""
     situations = np.array(
         [[occupied, *(leave == x for x in LEAVES)] for occupied, leave in SITUATIONS]
     )
     outdoors = np.eye(len(OUTDOORS))
-    log_lux = _log_lux(contexts.lux, max_lux)
-    return np.column_stack([situations[contexts.situation], outdoors[contexts.outdoor], log_lux])
+    lux = scale.of(contexts.lux)
+    return np.column_stack([situations[contexts.situation], outdoors[contexts.outdoor], lux])
+
+
+class LuxScale(NamedTuple):
+    """Lux as it is or as ln(1 + lux), held above `max_lux`."""
+
+    max_lux: float
+    logarithmic: bool
+
+    def of(self, lux: Floats) -> Floats:
+        held = np.minimum(lux, self.max_lux)
+        return np.log1p(held) if self.logarithmic else held
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +110,11 @@ class Encoding:
 
     mean: Floats
     deviation: Floats
-    max_lux: float
+    scale: LuxScale
 
     def encode(self, contexts: Contexts) -> Floats:
         """One row of normalised `FEATURES` for each context. The outdoor level must be known."""
-        return (raw_features(contexts, self.max_lux) - self.mean) / self.deviation
+        return (raw_features(contexts, self.scale) - self.mean) / self.deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +139,8 @@ class Network:
         """The inverse of `to_bytes`."""
         with np.load(io.BytesIO(data), allow_pickle=False) as saved:
             weights = tuple(saved[name] for name in saved.files if name.startswith("arr_"))
-            encoding = Encoding(saved["mean"], saved["deviation"], float(saved["max_lux"]))
+            scale = LuxScale(float(saved["scale"][0]), bool(saved["scale"][1]))
+            encoding = Encoding(saved["mean"], saved["deviation"], scale)
         return cls(weights, encoding)
 
     @cached_property
@@ -138,38 +150,34 @@ class Network:
     def _chance(self, situation: int, outdoor: int, lux: Floats) -> Floats:
         if (situation, outdoor) not in self._curves:
             self._curves[situation, outdoor] = self._trace(situation, outdoor)
-        logit = np.interp(_log_lux(lux, self.encoding.max_lux), *self._curves[situation, outdoor])
+        logit = np.interp(self.encoding.scale.of(lux), *self._curves[situation, outdoor])
         return 0.5 + 0.5 * np.tanh(logit / 2)
 
     def _trace(self, situation: int, outdoor: int) -> tuple[Floats, Floats]:
-        """The corners of the logit as a function of ln(1 + lux), the other factors being fixed.
+        """The corners of the logit as a function of scaled lux, the other factors being fixed.
 
         A ReLU network is piecewise linear, with a corner wherever a neuron crosses zero. So
         interpolating between the corners is exact, and a row costs one look-up.
         """
         ends = Contexts(
-            np.full(2, situation), np.full(2, outdoor), np.array([0, self.encoding.max_lux])
+            np.full(2, situation), np.full(2, outdoor), np.array([0, self.encoding.scale.max_lux])
         )
-        corners = _log_lux(ends.lux, self.encoding.max_lux)
-        values = self.encoding.encode(ends) @ self.weights[0] + self.weights[1]
+        corners = self.encoding.scale.of(ends.lux)
+        values: Floats = self.encoding.encode(ends) @ self.weights[0] + self.weights[1]
         for kernel, bias in zip(self.weights[2::2], self.weights[3::2], strict=True):
             piece, neuron = np.nonzero(values[:-1] * values[1:] < 0)
             left, right = values[piece, neuron], values[piece + 1, neuron]
             positions = np.union1d(np.arange(len(corners)), piece + left / (left - right))
             corners, values = _between(corners, positions), _between(values, positions)
-            values = np.maximum(values, 0) @ kernel + bias
+            values = np.asarray(np.maximum(values, 0) @ kernel + bias, np.float64)
         return corners, values[:, 0]
 
 
-def _between(rows: Floats, positions: Floats) -> Floats:
+def _between(rows: Floats, positions: NDArray[Any]) -> Floats:
     """The rows at fractional positions."""
     below = np.minimum(positions.astype(np.intp), len(rows) - 2)
     between: Floats = rows[below] + ((positions - below) * np.diff(rows, axis=0)[below].T).T
     return between
-
-
-def _log_lux(lux: Floats, max_lux: float) -> Floats:
-    return np.log1p(np.minimum(lux, max_lux))
 
 
 def _positions(levels: tuple[str, ...]) -> dict[str, int]:

@@ -1,13 +1,24 @@
 """The `[method]` table of `lab.toml`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from bpm_tasks.method.own_bpm import ExistingBpmSetting
 
 # Raise this when the same experiment and settings would give other numbers: labs then retrain.
 METHOD_VERSION: int = 1
 
 Ratio = Annotated[float, Field(ge=0, le=1)]
+
+# The paper, as written. Any of these can still be set beside the preset.
+PAPER = {
+    "rows": "paper",
+    "trainer": "greedy",
+    "learning_rate": 1e-6,
+    "batch_size": 4000,
+    "stop_at_convergence": False,
+}
 
 
 class MethodSettings(BaseModel):
@@ -15,14 +26,25 @@ class MethodSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    preset: Literal["default", "paper"] = Field(
+        default="default", description="`paper` follows the paper, and trains for many hours."
+    )
+    rows: Literal["covering", "paper"] = Field(
+        default="covering",
+        description="`covering` ties the HMM's states to the light, and gives both datasets the "
+        "same contexts, from darkness to full daylight. `paper` builds them as the paper does.",
+    )
+    trainer: Literal["joint", "greedy"] = Field(
+        default="joint", description="One network for all ratios, or the paper's loop for each."
+    )
     seed: int = Field(default=0, ge=0, description="The same seed gives the same numbers.")
     ratios: tuple[Ratio, ...] = Field(
         default=tuple(tenth / 10 for tenth in range(11)),
         min_length=1,
         description="The mixture ratios α: 0 is the existing BPM alone, 1 the experiment alone.",
     )
-    existing_bpm: Literal["hunt", "reinhart_voss", "gunay"] = Field(
-        default="hunt", description="The published model that the experiment is mixed into."
+    existing_bpm: ExistingBpmSetting = Field(
+        default="hunt", description="The model that the experiment is mixed into."
     )
     sampled_rows: int = Field(
         default=5000, ge=100, description="Synthetic IVE rows sampled from the HMM."
@@ -31,6 +53,18 @@ class MethodSettings(BaseModel):
         default=15_000,
         ge=0,
         description="Further rows, spread over the contexts between and beyond the tested ones.",
+    )
+    existing_rows: int = Field(
+        default=5000, ge=100, description="With the paper's rows: the existing BPM's rows."
+    )
+    existing_lux: tuple[Annotated[float, Field(ge=0)], Annotated[float, Field(ge=0)]] = Field(
+        default=(200, 700), description="With the paper's rows: the range that they are drawn from."
+    )
+    baum_welch_iterations: int = Field(
+        default=10, ge=0, description="With the paper's rows: iterations of the untied HMM."
+    )
+    rows_at_knee: bool = Field(
+        default=False, description="Train on as many rows as the learning curve's knee shows."
     )
     test_share: float = Field(
         default=0.2, ge=0.01, le=0.9, description="Share of each dataset kept for testing."
@@ -52,10 +86,36 @@ class MethodSettings(BaseModel):
     tolerance: float = Field(
         default=0.004,
         ge=0,
-        description="Training has converged when no ratio's mean absolute error against its "
-        "mixture of the testing datasets is above this.",
+        description="Converged means that every ratio is within this of its mixture of the "
+        "testing datasets (joint), or that predictions change by less (greedy).",
     )
-    max_steps: int = Field(default=10_000, ge=1, description="Training stops here at the latest.")
+    stop_at_convergence: bool = Field(
+        default=True, description="Otherwise training runs all its epochs, at a constant rate."
+    )
+    max_steps: int = Field(default=10_000, ge=1, description="The joint trainer's last step.")
+    initial_epochs: int = Field(
+        default=60_000, ge=1, description="The greedy trainer's epochs on the existing BPM alone."
+    )
+    epochs: int = Field(default=400_000, ge=1, description="Its epochs for each ratio.")
+    check_rows: int = Field(
+        default=1000, ge=1, description="Testing rows of each dataset that it measures each epoch."
+    )
+    ranking_epochs: int = Field(
+        default=400_000, ge=1, description="Epochs for each factor of the feature ranking."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        return (
+            PAPER | given if isinstance(given, dict) and given.get("preset") == "paper" else given
+        )
+
+    @model_validator(mode="after")
+    def _trainer_fits_rows(self) -> Self:
+        if self.rows == "paper" and self.trainer == "joint":
+            raise ValueError('`rows = "paper"` needs `trainer = "greedy"`')
+        return self
 
     @field_validator("ratios")
     @classmethod

@@ -25,6 +25,14 @@ class SyntheticIve:
 
     contexts: Contexts
     table: ChanceTable
+    sampled: int  # The first rows come from the HMM, and the rest are spread.
+
+    @property
+    def sampled_part(self) -> "SyntheticIve":
+        """The rows in the contexts that the experiment tested."""
+        (situation, outdoor, lux), count = self.contexts, self.sampled
+        contexts = Contexts(situation[:count], outdoor[:count], lux[:count])
+        return SyntheticIve(contexts, self.table, self.sampled)
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -44,7 +52,7 @@ class SyntheticIve:
         """The dataset as an npz archive."""
         buffer = io.BytesIO()
         arrays = self.contexts._asdict() | vars(self.table)
-        np.savez_compressed(buffer, allow_pickle=False, **arrays)
+        np.savez_compressed(buffer, allow_pickle=False, sampled=self.sampled, **arrays)
         return buffer.getvalue()
 
     @classmethod
@@ -52,7 +60,8 @@ class SyntheticIve:
         """The inverse of `to_bytes`."""
         with np.load(io.BytesIO(data), allow_pickle=False) as saved:
             contexts = Contexts(*(saved[name] for name in Contexts._fields))
-            return cls(contexts, ChanceTable(saved["levels_lux"], saved["chances"]))
+            table = ChanceTable(saved["levels_lux"], saved["chances"])
+            return cls(contexts, table, int(saved["sampled"]))
 
 
 def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticIve:
@@ -61,23 +70,42 @@ def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticI
     A context's chance is the mean over the participants who met it, however often they did.
     """
     # hmmlearn brings scikit-learn, which those who only read a dataset need not wait for.
-    from bpm_tasks.method.hmm import CONTEXT, ParticipantHmm
+    from bpm_tasks.method.hmm import CONTEXT, ParticipantHmm, paper_sample
 
     rng = np.random.default_rng(settings.seed)
+    participants = [own for _, own in pooled_rows(experiment).groupby("participant", sort=False)]
+    each = -(-settings.sampled_rows // len(participants))
+    if settings.rows == "paper":
+        iterations = settings.baum_welch_iterations
+        samples = [paper_sample(own, each, iterations, rng) for own in participants]
+        chances = [sample.groupby(CONTEXT)["light_on"].mean() for sample in samples]
+    else:
+        hmms = [ParticipantHmm(own) for own in participants]
+        samples, chances = [hmm.sample(each, rng) for hmm in hmms], [hmm.chances() for hmm in hmms]
+
+    tested = pd.concat(chances).groupby(CONTEXT).mean()
+    table = ChanceTable.from_tested(
+        Contexts.from_frame(tested.index.to_frame(index=False)), np.asarray(tested, np.float64)
+    )
+    sampled = Contexts.from_frame(pd.concat(samples))
+    count = settings.spread_rows if settings.rows == "covering" else 0
+    spread = _spread_contexts(count, table.levels_lux, rng)
+    contexts = Contexts(*(np.concatenate(pair) for pair in zip(sampled, spread, strict=True)))
+    return SyntheticIve(contexts, table, len(sampled.lux))
+
+
+def pooled_rows(experiment: "Experiment") -> pd.DataFrame:
+    """The experiment's rows, with the illuminance of each decision replaced by its level's."""
     rows = experiment.rows.copy()
     decided = rows["event"] != "initial"
     rows.loc[decided, "work_area_lux"] = pool_levels(rows["work_area_lux"][decided].to_numpy())
-    hmms = [ParticipantHmm(own) for _, own in rows.groupby("participant", sort=False)]
+    return rows
 
-    tested = pd.concat([hmm.chances() for hmm in hmms]).groupby(CONTEXT).mean()
-    table = ChanceTable.from_tested(
-        Contexts.from_frame(tested.index.to_frame(index=False)), tested.to_numpy()
-    )
-    each = -(-settings.sampled_rows // len(hmms))
-    sampled = Contexts.from_frame(pd.concat([hmm.sample(each, rng) for hmm in hmms]))
-    spread = _spread_contexts(settings.spread_rows, table.levels_lux, rng)
-    contexts = Contexts(*(np.concatenate(pair) for pair in zip(sampled, spread, strict=True)))
-    return SyntheticIve(contexts, table)
+
+def random_contexts(lux: Floats, rng: np.random.Generator) -> Contexts:
+    """These illuminances, with the other factors drawn at random."""
+    situations, outdoors = (rng.integers(len(of), size=len(lux)) for of in (SITUATIONS, OUTDOORS))
+    return Contexts(situations, outdoors, lux)
 
 
 def digest_of(*arrays: np.typing.ArrayLike) -> str:
@@ -95,8 +123,4 @@ def _spread_contexts(count: int, levels_lux: Floats, rng: np.random.Generator) -
     near = rng.random(count) < 1 / 3
     low = np.where(near, levels_lux[0] / 1.5, 0)
     high = np.where(near, levels_lux[-1] * 1.5, max(_FLAT_ABOVE_LUX, levels_lux[-1] * 1.5))
-    return Contexts(
-        rng.integers(len(SITUATIONS), size=count),
-        rng.integers(len(OUTDOORS), size=count),
-        np.expm1(rng.uniform(np.log1p(low), np.log1p(high))).round(3),
-    )
+    return random_contexts(np.expm1(rng.uniform(np.log1p(low), np.log1p(high))).round(3), rng)

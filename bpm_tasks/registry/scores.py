@@ -1,4 +1,4 @@
-"""Each updated BPM's errors against the office, on its run and in its description."""
+"""What is found out about a registered training: its errors, and its feature ranking."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -29,6 +29,25 @@ def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
             facts = {**_flat(overall), **sizes, "best_alpha": card["best_alpha"]}
             log_facts(client, version.parent_run_id, facts, step)
         lab.warehouse.set_mark(office, mark, scoring.scoring)
+
+
+def log_ranking(lab: Lab, office: str, training: str) -> None:
+    """Put what the experiment itself shows on the training's parent run."""
+    mark = f"ranking in {registry_key()}"
+    if lab.warehouse.mark(office, mark) == training:
+        return
+    (summary,) = lab.warehouse.rows("training.summary", training=training)
+    versions = registered_versions(lab, office)
+    (run_id,) = {row.parent_run_id for key, row in versions.items() if key.training == training}
+    facts = {
+        **{f"ranking/{each['factor']}": each["r2"] for each in summary.ranking["factors"]},
+        "ranking/note": summary.ranking["note"],
+        **_flat(summary.participants, "participants/"),
+    }
+    with mlflow_client(lab) as client:
+        log_facts(client, run_id, facts)
+        client.log_dict(run_id, summary.participants, "participants.json")
+    lab.warehouse.set_mark(office, mark, training)
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Synthesis and mixture training. Each keeps its result in the warehouse, and runs once."""
+"""Synthesis, mixture training and ranking. Each runs once, and keeps its result."""
 
 import json
 
@@ -8,8 +8,9 @@ from bpm_tasks.errors import UserError
 from bpm_tasks.experiment.reader import Experiment, read_experiment
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method import synthesis
+from bpm_tasks.method.participants import disagreement
 from bpm_tasks.method.settings import METHOD_VERSION
-from bpm_tasks.training.stored import stored_training
+from bpm_tasks.training.stored import StoredCheckpoint, stored_training
 
 
 def office_experiment(lab: Lab, office: str) -> Experiment | None:
@@ -42,6 +43,7 @@ def synthesize(lab: Lab, office: str) -> str | None:
                 settings=settings.model_dump_json(),
                 digests=json.dumps({"experiment": experiment.digest}),
                 synthetic_ive=synthetic.to_bytes(),
+                participants=json.dumps(disagreement(experiment)),
             )
     return training
 
@@ -55,8 +57,10 @@ def train_mixtures(lab: Lab, training: str) -> bool:
         from bpm_tasks.method import mixture
 
         stored = stored_training(lab.warehouse, training)
-        trained = mixture.train(stored.synthetic, stored.settings, progress.report)
+        checkpoint = StoredCheckpoint(lab.warehouse, training, "mixtures")
+        trained = mixture.train(stored.synthetic, stored.settings, progress.report, checkpoint)
         with lab.warehouse.transaction() as transaction:
+            transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
             transaction.run(
                 "training.add_digests", training=training, digests=json.dumps(trained.digests)
             )
@@ -70,3 +74,24 @@ def train_mixtures(lab: Lab, training: str) -> bool:
                     facts=json.dumps(facts),
                 )
     return True
+
+
+def rank_features(lab: Lab, training: str) -> None:
+    with lab.warehouse.lock("ranking", training):
+        if lab.warehouse.rows("training.summary", training=training)[0].ranking:
+            return
+        from bpm_tasks.method import ranking
+
+        stored = stored_training(lab.warehouse, training)
+        checkpoint = StoredCheckpoint(lab.warehouse, training, "ranking")
+        found = ranking.rank_features(
+            stored.synthetic, stored.settings, progress.report, checkpoint
+        )
+        factors = [{"factor": factor, "r2": r2} for factor, r2 in found.r2.items()]
+        with lab.warehouse.transaction() as transaction:
+            transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
+            transaction.run(
+                "training.add_ranking",
+                training=training,
+                ranking=json.dumps({"factors": factors, "note": found.note}),
+            )

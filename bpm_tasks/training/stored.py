@@ -54,3 +54,21 @@ def stored_network(warehouse: Warehouse, model: ModelKey) -> Network:
 def models_of(warehouse: Warehouse, training: str) -> list[ModelKey]:
     rows = warehouse.rows("training.ratios", training=training)
     return [ModelKey(training, row.alpha) for row in rows]
+
+
+@dataclass(frozen=True)
+class StoredCheckpoint:
+    """In the warehouse, so that any worker can take up a killed training."""
+
+    warehouse: Warehouse
+    training: str
+    job: str
+
+    def load(self) -> bytes | None:
+        row = self.warehouse.row("training.checkpoint", training=self.training, job=self.job)
+        return bytes(row.state) if row else None
+
+    def save(self, state: bytes) -> None:
+        self.warehouse.run(
+            "training.save_checkpoint", training=self.training, job=self.job, state=state
+        )

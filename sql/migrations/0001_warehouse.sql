@@ -102,7 +102,16 @@ CREATE TABLE bpm.trainings (
     settings jsonb NOT NULL,
     digests jsonb NOT NULL,
     synthetic_ive bytea NOT NULL,
+    participants jsonb NOT NULL,  -- how far they disagree
+    ranking jsonb,
     started_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE bpm.checkpoints (
+    training text NOT NULL REFERENCES bpm.trainings,
+    job text NOT NULL,
+    state bytea NOT NULL,
+    PRIMARY KEY (training, job)
 );
 
 CREATE TABLE bpm.updated_bpms (

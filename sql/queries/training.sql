@@ -1,12 +1,13 @@
 -- name: summary
-SELECT fingerprint, settings, digests FROM bpm.trainings WHERE training = :training;
+SELECT fingerprint, settings, digests, participants, ranking
+FROM bpm.trainings WHERE training = :training;
 
 -- name: whole
 SELECT settings, digests, synthetic_ive FROM bpm.trainings WHERE training = :training;
 
 -- name: add
-INSERT INTO bpm.trainings (training, fingerprint, settings, digests, synthetic_ive)
-VALUES (:training, :fingerprint, :settings, :digests, :synthetic_ive);
+INSERT INTO bpm.trainings (training, fingerprint, settings, digests, synthetic_ive, participants)
+VALUES (:training, :fingerprint, :settings, :digests, :synthetic_ive, :participants);
 
 -- name: add_digests
 UPDATE bpm.trainings SET digests = digests || CAST(:digests AS jsonb) WHERE training = :training;
@@ -20,3 +21,16 @@ SELECT alpha, facts FROM bpm.updated_bpms WHERE training = :training ORDER BY al
 
 -- name: network
 SELECT network FROM bpm.updated_bpms WHERE training = :training AND alpha = :alpha;
+
+-- name: add_ranking
+UPDATE bpm.trainings SET ranking = :ranking WHERE training = :training;
+
+-- name: checkpoint
+SELECT state FROM bpm.checkpoints WHERE training = :training AND job = :job;
+
+-- name: save_checkpoint
+INSERT INTO bpm.checkpoints (training, job, state) VALUES (:training, :job, :state)
+ON CONFLICT (training, job) DO UPDATE SET state = excluded.state;
+
+-- name: drop_checkpoint
+DELETE FROM bpm.checkpoints WHERE training = :training AND job = :job;

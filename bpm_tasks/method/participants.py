@@ -1,0 +1,26 @@
+"""How far an experiment's participants disagree."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpm_tasks.method.synthesis import pooled_rows
+
+if TYPE_CHECKING:
+    from bpm_tasks.experiment.reader import Experiment
+
+
+def disagreement(experiment: "Experiment") -> dict[str, Any]:
+    """The spread of the participants' own frequencies of light on, in each tested context.
+
+    `spread` is the standard deviation between participants, averaged over the contexts that
+    several of them met, or None if there are no such contexts.
+    """
+    from bpm_tasks.method.hmm import CONTEXT
+
+    decisions = pooled_rows(experiment).query("event != 'initial'")
+    own = decisions.groupby([*CONTEXT, "participant"])["light_on"].mean().groupby(CONTEXT)
+    deviations = own.std().dropna()
+    return {
+        "count": decisions["participant"].nunique(),
+        "spread": float(deviations.mean()) if len(deviations) else None,
+        "contexts": own.agg(["mean", "min", "max"]).reset_index().to_dict("records"),
+    }
