@@ -1,6 +1,6 @@
 """The stages in their order. A DAG's tasks and the commands call these same functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bpm_tasks.errors import UserError
@@ -17,10 +17,22 @@ def ingest(lab: Lab) -> tuple[Tally, list[str]]:
             load_source(lab, source, tally)
         except SourceError as error:
             failures.append(str(error))
+    _refresh(lab, tally)
+    return tally, failures
+
+
+def follow_up(lab: Lab) -> list[str]:
+    """After a correction, redo the events, and what was scored on them. Trains nothing."""
+    _refresh(lab, Tally())
+    return _each_office(
+        lab, lambda lab, office: lab.warehouse.mark(office, "training"), score, promote
+    )
+
+
+def _refresh(lab: Lab, tally: Tally) -> None:
     apply_settings(lab, tally)
     for office in lab.settings.offices:
         refresh_events(lab, office)
-    return tally, failures
 
 
 def synthesize(lab: Lab, office: str) -> str | None:
@@ -68,11 +80,19 @@ def promote(lab: Lab, office: str, training: str) -> None:
 
 def augment(lab: Lab) -> list[str]:
     """Take each office from its experiment to a decision. Returns the offices' failures."""
+    return _each_office(lab, synthesize, train, score, promote, rank)
+
+
+def _each_office(
+    lab: Lab,
+    training_of: Callable[[Lab, str], str | None],
+    *stages: Callable[[Lab, str, str], None],
+) -> list[str]:
     failures = []
     for office in lab.settings.offices:
         try:
-            if training := synthesize(lab, office):
-                for stage in (train, score, promote, rank):
+            if training := training_of(lab, office):
+                for stage in stages:
                     stage(lab, office, training)
         except UserError as error:
             failures.append(f"{office}: {error}")

@@ -10,6 +10,8 @@ def lab_status(lab: Lab) -> dict[str, Any]:
     return {
         "offices": {office: office_status(lab, office) for office in lab.settings.offices},
         "rejected": _records(lab, "status.rejected"),
+        "conflicts": _records(lab, "status.conflicts"),
+        "withdrawn": _records(lab, "status.withdrawn"),
         "unlisted_loggers": _records(lab, "status.unlisted_loggers"),
     }
 
@@ -29,6 +31,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         else "It has no experiment, so it is only monitored.",
         "problem": warehouse.mark(office, "problem"),
         **_records(lab, "status.events", office=office)[0],
+        "findings": _records(lab, "status.findings", office=office),
         "ranking": training and training.ranking,
         "participants": training and training.participants,
         "updated": card.get("updated", []),

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import charset_normalizer
@@ -71,7 +72,7 @@ def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
     The column as a whole settles whether the decimal mark is a point or a comma. Where it
     cannot, 1.234 has a decimal point and 1,234 is refused.
     """
-    text = cells.str.replace("[\\s'\u2019\u00a0\u202f]", "", regex=True).str.replace("−", "-")
+    text = cells.str.replace("[\\s'\u2019]", "", regex=True).str.replace("−", "-")
     point, comma = (
         text.map(lambda cell, form=form: bool(form.fullmatch(cell))).astype(bool)
         for form in _NUMBER_BY_DECIMAL_MARK.values()
@@ -112,7 +113,7 @@ def _grids(data: bytes) -> Iterator[Grid]:
         for delimiter in _DELIMITERS:
             lines = io.StringIO(str(text), newline=None)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            yield [[cell.strip() for cell in row] for row in reader]
+            yield [[_text(cell) for cell in row] for row in reader]
     except (CalamineError, csv.Error) as error:
         raise UserError(f"The table cannot be read ({error}). Save it as CSV or xlsx.") from error
 
@@ -121,4 +122,5 @@ def _text(cell: object) -> str:
     # A workbook holds every number as a float, so 1 arrives as 1.0.
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return str(cell).strip()
+    # NFKC turns no-break spaces and full-width digits into plain ones.
+    return unicodedata.normalize("NFKC", str(cell)).strip()

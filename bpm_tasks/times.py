@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-HOUR_MS = 3_600_000
+SECOND_MS = 1000
+MINUTE_MS = 60 * SECOND_MS
+HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

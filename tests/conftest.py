@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from bpm_tasks.lab.opened import open_lab
+from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.registry.connection import MLFLOW_DEFAULTS
 from tests.labs import TestLab, simulated_lab
 
@@ -39,6 +40,15 @@ def new_lab(tmp_path, empty_cluster):
 @pytest.fixture
 def lab(new_lab):
     return new_lab()
+
+
+@pytest.fixture
+def desk(lab):
+    """A lab with one light logger, and its server kept up."""
+    lab.append(office_table("room", [("1001", "desk")], None))
+    with lab.open() as opened:
+        assert opened.cluster
+        yield lab
 
 
 @pytest.fixture(scope="session")

@@ -95,6 +95,9 @@ class TestLab:
         ((value,),) = self.rows(query, **values)
         return value
 
+    def values(self):
+        return [value for (value,) in self.rows("SELECT value FROM readings ORDER BY observed_at")]
+
     def contents(self):
         """A digest of the readings, and the events."""
         readings = self.rows(
@@ -116,6 +119,16 @@ def copy_of_shared(source, destination):
     for path in (destination, *destination.rglob("*")):
         path.chmod(0o700)
     return TestLab(destination)
+
+
+def ux90(changes, serial, columns=("Light", "Occupancy")):
+    """A state logger's export from rows of a time and a state, or None, for each column."""
+    headings = "".join(f',"{column} (LGR S/N: {serial})"' for column in columns)
+    lines = ['"Plot Title: test"', f'"#","Date Time, GMT-05:00"{headings}']
+    for row, (stamp, *states) in enumerate(changes, start=1):
+        cells = ",".join("" if state is None else f"{state:.2f}" for state in states)
+        lines.append(f"{row},{stamp:%m/%d/%Y %I:%M:%S %p},{cells}")
+    return "\r\n".join(lines) + "\r\n"
 
 
 def u12(values, start=datetime(2016, 10, 20, 12), step_s=5, serial="1001", unit="Lux"):

@@ -69,3 +69,34 @@ def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], lab: LabOption =
 
     with working_in(lab) as opened, closing(read_only(opened.warehouse, query)) as rows:
         show_csv(rows)
+
+
+@app.command()
+def withdraw(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Its name, or its hash's start.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take a withdrawn file back.")] = False,
+    lab: LabOption = None,
+) -> None:
+    """Take a wrong file's readings out, and redo the events and scores that came from them."""
+    from bpm_tasks import pipeline
+    from bpm_tasks.ingest.corrections import set_withdrawn
+
+    with working_in(lab) as opened:
+        name = set_withdrawn(opened, file, withdrawn=not undo)
+        say(f"{name} is {'back' if undo else 'withdrawn. The archive keeps it'}.")
+        failures = pipeline.follow_up(opened)
+    if failures:
+        raise UserError("\n".join(failures))
+
+
+@app.command()
+def rebuild(lab: LabOption = None) -> None:
+    """Rebuild the readings and events from the archive."""
+    from bpm_tasks import pipeline
+    from bpm_tasks.ingest import corrections
+
+    with working_in(lab) as opened:
+        say_tally(corrections.rebuild(opened))
+        failures = pipeline.follow_up(opened)
+    if failures:
+        raise UserError("\n".join(failures))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
+from bpm_tasks.events.findings import describe_findings
 from bpm_tasks.scoring.names import BASELINES
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ def show_status(status: dict[str, Any]) -> None:
 def show_files(status: dict[str, Any]) -> None:
     for file in status["rejected"]:
         show(f"Refused {file['file']}: {file['reason']}")
+    for conflict in status["conflicts"]:
+        show(
+            f"Conflict: {conflict['readings']:,} {conflict['quantity']} readings in "
+            f"{conflict['file']} lost to different ones at the same times. If the winning file is "
+            "the wrong one, `bpm withdraw` it."
+        )
     for logger in status["unlisted_loggers"]:
         show(
             f"Logger {logger['logger']} is in no office. Its readings wait until lab.toml lists it."
@@ -66,6 +73,8 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
     show(f"  {office['reason']}")
     for baseline in office["beaten_by"]:
         show(f"  On these events it is beaten by: {BASELINES[baseline]}.")
+    for line in describe_findings(office["findings"]):
+        show(f"  {line}")
     if office["problem"]:
         show(f"  The last run failed: {office['problem']}")
     show()

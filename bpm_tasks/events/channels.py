@@ -10,6 +10,9 @@ from bpm_tasks.times import from_ms, to_ms
 from bpm_tasks.warehouse.binary import integers
 from bpm_tasks.warehouse.database import Transaction
 
+# Readings are held in memory this many days at a time.
+BATCH_DAYS = 45
+
 Readings = tuple[NDArray[np.int64], NDArray[np.float64]]
 
 

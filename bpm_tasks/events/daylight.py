@@ -8,16 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bpm_tasks.events.lamp import CLOCK_SKEW_MS, STALE_MS, LampSteps, lamp_steps, steady_readings
-from bpm_tasks.events.states import (
-    DAY_MS,
-    FLICKER_MS,
-    ON,
-    SECOND_MS,
-    Floats,
-    Timeline,
-    Times,
-    without_flicker,
-)
+from bpm_tasks.events.states import FLICKER_MS, ON, Floats, Timeline, Times, without_flicker
+from bpm_tasks.times import DAY_MS, SECOND_MS
 
 OUTDOOR_DARK_LUX = 1000.0
 OUTDOOR_BRIGHT_LUX = 5000.0

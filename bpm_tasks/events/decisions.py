@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from bpm_tasks.events.states import (
     FLICKER_MS,
-    HOUR_MS,
-    MINUTE_MS,
     OFF,
     ON,
     UNKNOWN,
@@ -19,6 +17,7 @@ from bpm_tasks.events.states import (
     previous_states,
     without_flicker,
 )
+from bpm_tasks.times import HOUR_MS, MINUTE_MS
 
 BRIDGED_VACANCY_MS = 5 * MINUTE_MS
 LONG_LEAVE_MS = HOUR_MS

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bpm_tasks.events.states import MINUTE_MS, ON, SECOND_MS, UNKNOWN, Floats, Timeline, Times
+from bpm_tasks.events.states import ON, UNKNOWN, Floats, Timeline, Times
+from bpm_tasks.times import MINUTE_MS, SECOND_MS
 
 # Two loggers' clocks may be two and a half minutes apart; the rest is margin.
 CLOCK_SKEW_MS = 160 * SECOND_MS

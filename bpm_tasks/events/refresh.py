@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from bpm_tasks.digests import digest
 from bpm_tasks.events import daylight, states
-from bpm_tasks.events.channels import OfficeChannel, office_channels
+from bpm_tasks.events.channels import BATCH_DAYS, OfficeChannel, office_channels
 from bpm_tasks.events.decisions import decisions
+from bpm_tasks.events.hours import run_checks, summarise_hours
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.settings import Office
 from bpm_tasks.times import DAY_MS, from_ms, to_ms
 from bpm_tasks.warehouse.database import Transaction
 
 EVENTS_VERSION = 1
-BATCH_DAYS = 45
 
 
 def refresh_events(lab: Lab, office: str) -> int:
@@ -33,16 +33,35 @@ def refresh_events(lab: Lab, office: str) -> int:
         changed = transaction.run("events.sign_days", office=office, rules=rules).scalars().all()
         if not changed:
             return 0
-        reach = np.arange(-daylight.LOOK_AHEAD_MS // DAY_MS, daylight.LOOK_BACK_MS // DAY_MS + 1)
-        touched_days = np.unique(np.add.outer(changed, reach))
-        return _redo(transaction, office, settings, touched_days)
+        channels = office_channels(transaction, office)
+        timelines = [(c, c.timeline(transaction)) for c in channels if c.quantity != "illuminance"]
+        touched_days = _touched_days(np.array(changed), [line for _, line in timelines])
+        summarise_hours(transaction, office, channels, timelines, touched_days)
+        run_checks(transaction, office)
+        return _redo(transaction, office, settings, channels, timelines, touched_days)
+
+
+def _touched_days(
+    changed: NDArray[np.int64], timelines: list[states.Timeline]
+) -> NDArray[np.int64]:
+    """A state holds until its channel's next change, and an event's daylight looks around it."""
+    days = set(changed.tolist())
+    for day in np.setdiff1d(changed + 1, changed).tolist():
+        for timeline in timelines:
+            for change_ms in timeline.starts_ms[timeline.starts_ms >= day * DAY_MS][:1]:
+                days.update(range(day, change_ms // DAY_MS + 1))
+    reach = np.arange(-daylight.LOOK_AHEAD_MS // DAY_MS, daylight.LOOK_BACK_MS // DAY_MS + 1)
+    return np.unique(np.add.outer(list(days), reach))
 
 
 def _redo(
-    transaction: Transaction, office: str, settings: Office, touched_days: NDArray[np.int64]
+    transaction: Transaction,
+    office: str,
+    settings: Office,
+    channels: list[OfficeChannel],
+    timelines: list[tuple[OfficeChannel, states.Timeline]],
+    touched_days: NDArray[np.int64],
 ) -> int:
-    channels = office_channels(transaction, office)
-    timelines = [(c, c.timeline(transaction)) for c in channels if c.quantity != "illuminance"]
     occupancy = states.any_on([line for c, line in timelines if c.quantity == "occupancy"])
     # At a window, a light-state channel sees the sky.
     light = states.any_on(

@@ -95,7 +95,8 @@ def _work_area_lux(cells: "pd.Series[str]") -> "pd.Series[float]":
 
 
 def _check_events(rows: pd.DataFrame) -> None:
-    before = rows.groupby(["participant", "sequence"])["event"].shift(fill_value="")
+    sequences = rows.groupby(["participant", "sequence"])["event"]
+    before = sequences.shift(fill_value="")
     for row, name, previous, occupied, leave in zip(
         rows.index, rows["event"], before, rows["occupied"], rows["leave"], strict=True
     ):
@@ -116,5 +117,11 @@ def _check_events(rows: pd.DataFrame) -> None:
                 f"row {row}: leave is {leave}, but the event {name} needs "
                 f"{' or '.join(event.leaves)}."
             )
+    undecided = sequences.transform("last") == "initial"
+    if undecided.any():
+        raise UserError(
+            f"row {undecided.idxmax()}: no event follows initial in this sequence. Check the "
+            "row's participant and sequence, or delete it."
+        )
     if not rows["event"].isin(["leave", "departure"]).any():
         raise UserError("The experiment has no leave or departure. Add the events after arrival.")

@@ -31,6 +31,8 @@ class Channel:
     """The logger's earliest and latest row, blank or not; None without readings."""
     utc_offsets_s: tuple[int, int] = (0, 0)
     """The file's offset from UTC at the earliest and at the latest reading."""
+    early_ms: int = 0
+    """Each time may be early by less than this, if a spreadsheet dropped the seconds."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,10 +143,13 @@ def _channel(
     column: Column, readings: Readings, logger_rows: Mask, clock: _Clock, notes: list[str]
 ) -> Channel:
     times_ms = clock.utc_ms[readings.rows]
+    early_ms = 0 if clock.seconds_printed else MINUTE_MS
     if clock.whole_minutes:
         in_order = times_ms[clock.oldest_first]
         restored = restore_seconds(in_order, column.quantity, clock.seconds_printed, notes)
         times_ms = np.ascontiguousarray(restored[clock.oldest_first])
+        if (restored != in_order).any():
+            early_ms = int(np.diff(restored).min())
     span_ms = np.r_[clock.utc_ms[logger_rows], times_ms.max()]
     offsets_s = clock.offsets_ms[readings.rows][[times_ms.argmin(), times_ms.argmax()]] // 1000
     return Channel(
@@ -157,4 +160,5 @@ def _channel(
         resolution=readings.resolution,
         span_ms=(int(span_ms.min()), int(span_ms.max())),
         utc_offsets_s=(int(offsets_s[0]), int(offsets_s[1])),
+        early_ms=early_ms,
     )

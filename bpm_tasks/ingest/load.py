@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import TypeVar
 
 from bpm_tasks import progress
@@ -110,6 +111,7 @@ def apply_settings(lab: Lab, tally: Tally) -> None:
                 "ingest.set_offices",
                 offices=list(lab.settings.offices),
                 timezone=lab.settings.timezone,
+                quiet_after=timedelta(days=lab.settings.quiet_after_days),
                 sources=list(lab.settings.sources),
             )
             for stay in lab.settings.placements():

@@ -1,8 +1,8 @@
 """Which reading counts when downloads of one channel overlap.
 
-At each instant the download with the finest resolution wins, then the one that begins first,
-then the one that ends last, then the lower hash. Within a file the later row wins. None of this
-depends on the order in which the files arrived.
+At each instant a download that kept its seconds wins, then the one with the finest resolution,
+then the one that begins first, then the one that ends last, then the lower hash. Within a file
+the later row wins. None of this depends on the order in which the files arrived.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,13 +23,14 @@ class Series:
 
     series_id: int
     resolution: float
+    early_ms: int
     first_ms: int
     last_ms: int
     sha256: str
 
     @property
-    def rank(self) -> tuple[float, int, int, str]:
-        return self.resolution, self.first_ms, -self.last_ms, self.sha256
+    def rank(self) -> tuple[int, float, int, int, str]:
+        return self.early_ms, self.resolution, self.first_ms, -self.last_ms, self.sha256
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +70,17 @@ def merge(segments: list[Segment]) -> list[Segment]:
     segments = sorted(segments, key=lambda segment: segment.series.rank, reverse=True)
     offsets = np.concatenate([a for s in segments for a in (s.hidden_offsets_ms, s.offsets_ms)])
     values = np.concatenate([a for s in segments for a in (s.hidden_thousandths, s.thousandths)])
-    if (np.diff(offsets) > 0).all() and not any(len(s.hidden_offsets_ms) for s in segments):
-        return segments
     sizes = [len(s.hidden_offsets_ms) + len(s.offsets_ms) for s in segments]
-    order = np.argsort(offsets, kind="stable")
-    offsets, values = offsets[order], values[order]
+    if sizes == [len(segments[0].offsets_ms)] and (np.diff(offsets) > 0).all():
+        return segments
+    instants = _true_instants(offsets, np.repeat([s.series.early_ms for s in segments], sizes))
+    order = np.argsort(instants, kind="stable")
+    offsets, instants, values = offsets[order], instants[order], values[order]
     owners = np.repeat(np.arange(len(segments)), sizes)[order]
-    kept = np.append(np.diff(offsets) > 0, True)
+    kept = np.append(np.diff(instants) > 0, True)
 
     hidden = np.flatnonzero(~kept)
-    winners = np.searchsorted(offsets, offsets[hidden], side="right") - 1
+    winners = np.searchsorted(instants, instants[hidden], side="right") - 1
     rounding = np.array([500 * segment.series.resolution + 1 for segment in segments])
     allowed = rounding[owners[hidden]] + rounding[owners[winners]]
     differing = hidden[np.abs(values[hidden] - values[winners]) > allowed]
@@ -100,3 +102,12 @@ def merge(segments: list[Segment]) -> list[Segment]:
         )
         merged.append(before if same else after)
     return merged
+
+
+def _true_instants(offsets: NDArray[np.int32], early_ms: NDArray[np.int64]) -> NDArray[np.int32]:
+    """A reading that lost its seconds is the exact download's next one, if that is near enough."""
+    if early_ms.all() or not early_ms.any():
+        return offsets
+    exact = np.sort(offsets[early_ms == 0])
+    following = exact[np.minimum(np.searchsorted(exact, offsets), len(exact) - 1)]
+    return np.where((following >= offsets) & (following < offsets + early_ms), following, offsets)

@@ -33,10 +33,11 @@ def store(transaction: Transaction, outcome: Outcome) -> None:
             serial=channel.serial,
             quantity=channel.quantity,
             resolution=channel.resolution,
+            early_ms=channel.early_ms,
             first_at=from_ms(first_ms),
             last_at=from_ms(last_ms),
         ).scalar_one()
-        series = Series(series_id, channel.resolution, first_ms, last_ms, sha256)
+        series = Series(series_id, channel.resolution, channel.early_ms, first_ms, last_ms, sha256)
         added = split_into_days(series, channel.times_ms, channel.values)
         midnights = [from_ms(segment.midnight_ms) for segment in added]
         _merge_days(transaction, logger, channel.quantity, midnights, added)
@@ -52,7 +53,12 @@ def _merge_days(
     stored = {
         Segment(
             Series(
-                row.series_id, row.resolution, to_ms(row.first_at), to_ms(row.last_at), row.sha256
+                row.series_id,
+                row.resolution,
+                row.early_ms,
+                to_ms(row.first_at),
+                to_ms(row.last_at),
+                row.sha256,
             ),
             to_ms(row.midnight),
             integers(row.offsets_ms),

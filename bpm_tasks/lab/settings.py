@@ -136,6 +136,7 @@ class LabSettings(Section):
         tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
     ] = ("inbox",)
     date_order: DateOrder | None = None
+    quiet_after_days: float = Field(default=7, gt=0, le=36_500)
     offices: dict[OfficeName, Office] = {}
     method: MethodSettings = MethodSettings()
     promotion: PromotionSettings = PromotionSettings()

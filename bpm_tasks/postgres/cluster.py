@@ -72,6 +72,8 @@ class Cluster:
 @contextmanager
 def running_cluster(folder: Path) -> Iterator[Cluster]:
     """Share the cluster in `folder`, making and starting it if need be. The last out stops it."""
+    for name in ("gate", "users", "server"):
+        (folder / f"{name}.lock").touch()
     with ExitStack() as cleanup:
         cleanup.callback(keeper.stop_if_unused, folder)
         with keeper.locked(folder, "gate"):

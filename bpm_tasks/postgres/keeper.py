@@ -19,7 +19,7 @@ from typing import BinaryIO
 
 @contextmanager
 def locked(folder: Path, name: str, mode: int = fcntl.LOCK_EX) -> Iterator[BinaryIO]:
-    with (folder / f"{name}.lock").open("ab") as file:
+    with (folder / f"{name}.lock").open("rb") as file:
         fcntl.flock(file, mode)
         yield file
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from bpm_tasks.events.states import MINUTE_MS, SECOND_MS
 from bpm_tasks.simulated.loggers import U12, UX90
+from bpm_tasks.times import MINUTE_MS, SECOND_MS
 
 
 class Export(NamedTuple):

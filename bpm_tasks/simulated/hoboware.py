@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bpm_tasks.events.states import DAY_MS, SECOND_MS, Times
+from bpm_tasks.events.states import Times
+from bpm_tasks.times import DAY_MS, SECOND_MS
 
 LINE_END = "\r\n"
 LAST_ROW_EVENTS = ("Host Connected", "End Of File")

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bpm_tasks.events.states import DAY_MS, MINUTE_MS, Floats, Times
+from bpm_tasks.events.states import Floats, Times
 from bpm_tasks.simulated.hoboware import coded, hoboware_csv
 from bpm_tasks.simulated.presence import Toggles
+from bpm_tasks.times import DAY_MS, MINUTE_MS
 
 U12_MOST_ROWS = 43_000
 U12_MOST_LUX = 32_280

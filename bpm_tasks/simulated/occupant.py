@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bpm_tasks.events.daylight import outdoor_level
-from bpm_tasks.events.states import SECOND_MS
 from bpm_tasks.simulated.habits import Habits, Situation
 from bpm_tasks.simulated.presence import Stay, Toggles
 from bpm_tasks.simulated.sky import Sky
+from bpm_tasks.times import SECOND_MS
 
 
 def simulate_events(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bpm_tasks.events.decisions import DEPARTURE_MS
-from bpm_tasks.events.states import HOUR_MS, SECOND_MS, Flags, Floats, Times
+from bpm_tasks.events.states import Flags, Floats, Times
 from bpm_tasks.exports.model import DateOrder
 from bpm_tasks.simulated.downloads import Export, downloads
 from bpm_tasks.simulated.habits import Habits, follows_experiment
@@ -18,6 +18,7 @@ from bpm_tasks.simulated.loggers import U12, UX90, u12_levels
 from bpm_tasks.simulated.occupant import simulate_events, simulate_lamp, with_flicker
 from bpm_tasks.simulated.presence import simulate_motion, simulate_stays
 from bpm_tasks.simulated.sky import simulate_sky
+from bpm_tasks.times import HOUR_MS, SECOND_MS
 
 TIMEZONE = "America/Chicago"
 DOWNLOAD_EVERY_H = 48

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpm_tasks.events.states import SECOND_MS, Flags, Times
+from bpm_tasks.events.states import Flags, Times
+from bpm_tasks.times import SECOND_MS
 
 MINUTE_S, HOUR_S = 60, 3600
 SHORTEST_STAY_S = 15 * MINUTE_S

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpm_tasks.events.states import DAY_MS, HOUR_MS, MINUTE_MS, Floats, Times
+from bpm_tasks.events.states import Floats, Times
+from bpm_tasks.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 # Baton Rouge, Louisiana
 LATITUDE_DEG, LONGITUDE_DEG = 30.4, -91.2

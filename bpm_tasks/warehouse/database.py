@@ -25,9 +25,13 @@ def _queries_in(file: str) -> dict[str, str]:
 
 
 def query_text(name: str) -> str:
-    """The query `FILE.NAME`: what follows `-- name: NAME` in `sql/queries/FILE.sql`."""
+    """`FILE.NAME` follows `-- name: NAME` in `sql/queries/FILE.sql`. `checks/NAME` is a file."""
     file, _, block = name.partition(".")
-    return _queries_in(file)[block]
+    return _queries_in(file)[block] if block else (SQL / f"{name}.sql").read_text()
+
+
+def check_names() -> list[str]:
+    return sorted(path.stem for path in SQL.glob("checks/*.sql"))
 
 
 @dataclass(frozen=True)

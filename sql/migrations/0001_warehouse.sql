@@ -3,7 +3,8 @@
 -- lab.toml, as far as queries need it.
 CREATE TABLE bpm.offices (
     office text PRIMARY KEY,
-    timezone text NOT NULL
+    timezone text NOT NULL,
+    quiet_after interval NOT NULL
 );
 
 CREATE TABLE bpm.placements (
@@ -45,6 +46,7 @@ CREATE TABLE bpm.series (
     serial text,
     quantity text NOT NULL CHECK (quantity IN ('illuminance', 'occupancy', 'light_state')),
     resolution double precision NOT NULL,
+    early_ms integer NOT NULL,  -- how early its times may be, if a spreadsheet dropped the seconds
     first_at timestamptz NOT NULL,
     last_at timestamptz NOT NULL
 );
@@ -94,6 +96,40 @@ CREATE TABLE bpm.office_events (
     light_before boolean,
     PRIMARY KEY (office, occurred_at)
 );
+
+-- Each channel's UTC hours in summary, for the checks and the report. An hour in which a logger
+-- changed places has a row for each.
+CREATE TABLE bpm.hours (
+    office text NOT NULL REFERENCES bpm.offices ON DELETE CASCADE,
+    place text NOT NULL,
+    logger text NOT NULL,
+    quantity text NOT NULL,
+    hour timestamptz NOT NULL,
+    -- Of a state:
+    known_s real,
+    on_s real,
+    switch_ons integer,
+    -- Of illuminance:
+    first_at timestamptz,
+    last_at timestamptz,
+    readings integer,
+    lowest real,
+    highest real,
+    at_highest integer,
+    mean real
+);
+CREATE INDEX ON bpm.hours (office, hour);
+
+CREATE TABLE bpm.failed_stretches (
+    office text NOT NULL REFERENCES bpm.offices ON DELETE CASCADE,
+    finding text NOT NULL,
+    logger text NOT NULL,
+    quantity text NOT NULL,
+    since timestamptz NOT NULL,
+    until timestamptz NOT NULL,
+    holds_back boolean NOT NULL  -- whether its events are left out of the scores
+);
+CREATE INDEX ON bpm.failed_stretches (office);
 
 -- One run of the method. Offices with the same experiment and settings share it.
 CREATE TABLE bpm.trainings (

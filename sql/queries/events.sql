@@ -75,3 +75,28 @@ WHERE office = :office AND occurred_at = ANY(CAST(:times AS timestamptz[]));
 COPY bpm.office_events (
     office, occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
 ) FROM STDIN (FORMAT csv);
+
+-- name: forget_days
+UPDATE bpm.office_days SET signature = '';
+
+-- name: remove_hours
+DELETE FROM bpm.hours AS h
+USING unnest(:days) AS midnight
+WHERE h.office = :office AND h.hour >= midnight AND h.hour < midnight + interval '24 hours';
+
+-- name: add_state_hours
+COPY bpm.hours (office, place, logger, quantity, hour, known_s, on_s, switch_ons)
+FROM STDIN (FORMAT csv);
+
+-- name: add_light_hours
+COPY bpm.hours (
+    office, place, logger, quantity, hour, first_at, last_at, readings, lowest, highest,
+    at_highest, mean
+) FROM STDIN (FORMAT csv);
+
+-- name: remove_findings
+DELETE FROM bpm.failed_stretches WHERE office = :office;
+
+-- name: add_findings
+COPY bpm.failed_stretches (office, finding, logger, quantity, since, until, holds_back)
+FROM STDIN (FORMAT csv);

@@ -2,10 +2,10 @@
 DELETE FROM bpm.placements;
 DELETE FROM bpm.offices WHERE office <> ALL(CAST(:offices AS text[]));
 DELETE FROM bpm.source_files WHERE source <> ALL(CAST(:sources AS text[]));
-INSERT INTO bpm.offices AS o (office, timezone)
-SELECT unnest(CAST(:offices AS text[])), :timezone
-ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone
-WHERE o.timezone <> excluded.timezone;
+INSERT INTO bpm.offices AS o (office, timezone, quiet_after)
+SELECT unnest(CAST(:offices AS text[])), :timezone, :quiet_after
+ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone, quiet_after = excluded.quiet_after
+WHERE (o.timezone, o.quiet_after) <> (excluded.timezone, excluded.quiet_after);
 
 -- name: add_placement
 INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeout_s)
@@ -27,7 +27,7 @@ SET paths = array(SELECT p FROM unnest(paths || CAST(:path AS text)) AS p ORDER 
 WHERE sha256 = :sha256 AND :path <> ALL(paths);
 
 -- name: exports
-SELECT sha256, paths, serials, state, read_key FROM bpm.exports;
+SELECT sha256, paths, serials, state, read_key, read_at FROM bpm.exports;
 
 -- name: remove_export
 -- Returns the days that it had readings in, where other downloads' readings may now count.
@@ -44,13 +44,13 @@ INSERT INTO bpm.exports (sha256, paths, state, reason, serials, read_key)
 VALUES (:sha256, :paths, :state, :reason, :serials, :read_key);
 
 -- name: add_series
-INSERT INTO bpm.series (sha256, logger, serial, quantity, resolution, first_at, last_at)
-VALUES (:sha256, :logger, :serial, :quantity, :resolution, :first_at, :last_at)
+INSERT INTO bpm.series (sha256, logger, serial, quantity, resolution, early_ms, first_at, last_at)
+VALUES (:sha256, :logger, :serial, :quantity, :resolution, :early_ms, :first_at, :last_at)
 RETURNING series_id;
 
 -- name: segments
 SELECT
-    s.series_id, s.resolution, s.first_at, s.last_at, s.sha256, g.midnight, g.conflicts,
+    s.series_id, s.resolution, s.early_ms, s.first_at, s.last_at, s.sha256, g.midnight, g.conflicts,
     array_send(g.offsets_ms) AS offsets_ms,
     array_send(g.thousandths) AS thousandths,
     array_send(g.hidden_offsets_ms) AS hidden_offsets_ms,
@@ -68,3 +68,6 @@ WHERE (series_id, midnight) IN (SELECT * FROM unnest(:series_ids, :midnights));
 COPY bpm.segments (
     series_id, midnight, offsets_ms, thousandths, hidden_offsets_ms, hidden_thousandths, conflicts
 ) FROM STDIN (FORMAT binary);
+
+-- name: outdate
+UPDATE bpm.exports SET read_key = '' WHERE sha256 = :sha256;

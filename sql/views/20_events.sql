@@ -16,4 +16,7 @@ FROM (
     FROM bpm.office_events
 ) AS e
 INNER JOIN bpm.offices AS o ON e.office = o.office
-WHERE e.light_on IS NOT NULL AND e.work_area_lux IS NOT NULL;
+WHERE e.light_on IS NOT NULL AND e.work_area_lux IS NOT NULL AND NOT EXISTS (
+    SELECT FROM bpm.failed_stretches AS f
+    WHERE f.office = e.office AND f.holds_back AND e.occurred_at >= f.since AND e.occurred_at < f.until
+);

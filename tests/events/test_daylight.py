@@ -8,14 +8,8 @@ from bpm_tasks.events.daylight import (
     outdoor_lux,
     work_area_lux,
 )
-from bpm_tasks.events.states import (
-    DAY_MS,
-    HOUR_MS,
-    MINUTE_MS,
-    StateChannel,
-    any_on,
-    timeline,
-)
+from bpm_tasks.events.states import StateChannel, any_on, timeline
+from bpm_tasks.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 LAMP_LUX = 400
 HOURS_MS = np.arange(1, 11) * 2 * HOUR_MS

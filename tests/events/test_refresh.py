@@ -1,7 +1,9 @@
+from datetime import datetime, timedelta
+
 import numpy as np
 import pandas as pd
 
-from tests.labs import simulated_lab
+from tests.labs import simulated_lab, ux90
 
 
 def test_the_warehouses_events_are_the_simulated_offices_true_ones(lab):
@@ -14,3 +16,40 @@ def test_the_warehouses_events_are_the_simulated_offices_true_ones(lab):
         assert found[column].tolist() == true[column].tolist()
     assert np.abs(found["work_area_lux"] - true["work_area_lux"]).max() < 50
     assert (found["outdoor"] == true["outdoor"]).mean() > 0.95
+
+
+def test_late_data_and_corrections_rewrite_only_the_events_that_they_change(lab):
+    office = simulated_lab(lab.root)
+    late = sorted(office.inbox.glob("*10000004*"))[3]
+    content = late.read_bytes()
+    late.unlink()
+
+    def events_after(change):
+        change()
+        office.ingest()
+        return dict(office.rows("SELECT e::text, xmin::text FROM bpm.office_events AS e"))
+
+    before = events_after(lambda: None)
+    for change in (
+        lambda: office.drop(late.name, content),
+        lambda: office.edit('place = "window"', 'place = "window", until = 2016-10-10'),
+    ):
+        after = events_after(change)
+        unchanged = before.keys() & after.keys()
+        assert len(before) / 2 < len(unchanged) < len(before)
+        assert all(before[event] == after[event] for event in unchanged)
+        before = after
+
+
+def test_a_motion_sensors_time_out_is_taken_off_its_exits(desk):
+    day = datetime(2016, 10, 20)
+    states = [(0, 0), (8, 1), (12, 0), (24, 0)]
+    desk.drop(
+        "a.csv", ux90([(day + timedelta(hours=h), s) for h, s in states], "1001", ["Occupancy"])
+    )
+    desk.edit('"desk"', '"desk", occupancy_timeout_s = 300')
+    desk.ingest()
+    assert desk.rows("SELECT kind, occurred_at::time::text FROM events ORDER BY occurred_at") == [
+        ("arrival", "08:00:00"),
+        ("departure", "11:55:00"),
+    ]

@@ -1,0 +1,35 @@
+-- A lamp does not switch itself on. This finds a light-state channel that came on by day, with
+-- nobody in during that hour, on two days or more that are at most a week apart.
+WITH vacant AS (
+    SELECT hour
+    FROM bpm.hours
+    WHERE office = :office AND quantity = 'occupancy'
+    GROUP BY hour
+    HAVING max(on_s) = 0 AND max(known_s) = 3600
+),
+
+days AS (
+    -- A switch just before the hour may belong to someone who is first seen just after it.
+    SELECT DISTINCT logger, date_trunc('day', hour) AS day
+    FROM bpm.hours
+    WHERE office = :office AND quantity = 'light_state' AND place <> 'window' AND switch_ons > 0
+        AND date_part('hour', hour) BETWEEN 3 AND 17
+        AND hour IN (SELECT hour FROM vacant)
+        AND hour + interval '1 hour' IN (SELECT hour FROM vacant)
+),
+
+pairs AS (
+    SELECT logger, lag(day) OVER (PARTITION BY logger ORDER BY day) AS earlier, day FROM days
+),
+
+stretches AS (
+    SELECT logger, unnest(range_agg(tstzrange(earlier, day + interval '1 day'))) AS stretch
+    FROM pairs
+    WHERE day <= earlier + interval '7 days'
+    GROUP BY logger
+)
+
+SELECT
+    logger, 'light_state' AS quantity, lower(stretch) AS since, upper(stretch) AS until,
+    true AS holds_back
+FROM stretches
