@@ -52,6 +52,15 @@ class Interpreter:
         if not channels:
             reason = "Its light and occupancy columns are empty. Was the channel switched on?"
             return Outcome(entry, "rejected", self.read_key(entry.paths, ()), reason)
+        # A state column that is blank throughout says that nothing changed for that long.
+        spans_ms = {channel.serial: channel.span_ms for channel in channels}
+        channels += [
+            replace(channel, span_ms=spans_ms[channel.serial])
+            for channel in export.channels
+            if not channel.span_ms
+            and channel.quantity != "illuminance"
+            and channel.serial in spans_ms
+        ]
         serials = tuple(sorted({channel.serial or "" for channel in channels}))
         keyed = [(self._logger(channel.serial or "", entry.paths), channel) for channel in channels]
         corrected = tuple((key, self._on_true_time(key, channel)) for key, channel in keyed)
@@ -105,5 +114,5 @@ class Interpreter:
             return channel
         times_ms = correct(channel.times_ms)
         first, last = correct(np.array(channel.span_ms))
-        span_ms = int(min(first, times_ms.min())), int(max(last, times_ms.max()))
+        span_ms = int(times_ms.min(initial=first)), int(times_ms.max(initial=last))
         return replace(channel, times_ms=times_ms, span_ms=span_ms)

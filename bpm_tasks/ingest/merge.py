@@ -49,6 +49,8 @@ class Segment:
 def split_into_days(
     series: Series, times_ms: NDArray[np.int64], values: NDArray[np.float64]
 ) -> list[Segment]:
+    if not len(times_ms):
+        return []
     order = np.argsort(times_ms, kind="stable")
     times_ms, thousandths = times_ms[order], np.rint(values[order] * 1000).astype(np.int32)
     days = times_ms // DAY_MS

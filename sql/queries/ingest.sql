@@ -57,8 +57,8 @@ SELECT
     array_send(g.hidden_thousandths) AS hidden_thousandths
 FROM bpm.series AS s
 INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
-WHERE s.logger = :logger AND s.quantity = :quantity AND g.midnight = ANY(:midnights)
-    AND s.last_at >= (SELECT min(m) FROM unnest(:midnights) AS m);
+WHERE s.logger = :logger AND s.quantity = :quantity AND g.midnight = ANY(CAST(:midnights AS timestamptz[]))
+    AND s.last_at >= (SELECT min(m) FROM unnest(CAST(:midnights AS timestamptz[])) AS m);
 
 -- name: remove_segments
 DELETE FROM bpm.segments

@@ -10,6 +10,7 @@ import pytest
 from bpm_tasks.method import predictor
 from bpm_tasks.method.predictor import FEATURES, ContextError, Contexts, Network
 from bpm_tasks.method.preprocessing import fit_encoding
+from bpm_tasks.method.settings import MethodSettings
 from tests.method.participants import grid
 
 CONTEXTS = grid([0, *np.geomspace(0.01, 100_000, 300)])
@@ -21,7 +22,9 @@ def network():
     weights = []
     for inputs, outputs in pairwise([len(FEATURES), 300, 300, 1]):
         weights += [rng.normal(0, 2 * inputs**-0.5, (inputs, outputs)), rng.normal(size=outputs)]
-    encoding = fit_encoding(Contexts.from_frame(CONTEXTS.query("work_area_lux < 10000")))
+    encoding = fit_encoding(
+        Contexts.from_frame(CONTEXTS.query("work_area_lux < 10000")), MethodSettings()
+    )
     return Network(tuple(array.astype(np.float32) for array in weights), encoding)
 
 

@@ -51,18 +51,15 @@ def test_untested_pairs_follow_the_work_area():
     assert synthesize(experiment, DEFAULTS).chance(untested).tolist() == [1, 0]
 
 
-def test_an_untested_leave_is_like_the_tested_one():
+@pytest.mark.parametrize(
+    ("untested", "tested", "chance"),
+    [("short", "long", 1), ("long", "short", 0)],
+    ids=["short is like long", "long is like a departure"],
+)
+def test_an_untested_leave_is_like_the_nearest_tested_exit(untested, tested, chance):
     table = simulate(lambda event, leave, outdoor, lux: event != "departure")
-    experiment = as_experiment(table.replace({"leave": {"long": "short"}}))
-    assert (synthesize(experiment, DEFAULTS).chance(grid(LUX).query("leave == 'long'")) == 1).all()
-
-
-def test_participants_weigh_the_same_however_long_they_took_part():
-    always = simulate(lambda *context: 1, name="A", repeats=5)
-    never = simulate(lambda *context: 0, name="B")
-    assert synthesize(as_experiment(always, never), DEFAULTS).chance(grid(LUX)) == pytest.approx(
-        0.5
-    )
+    synthetic = synthesize(as_experiment(table.replace({"leave": {untested: tested}})), DEFAULTS)
+    assert (synthetic.chance(grid(LUX).query("leave == @untested")) == chance).all()
 
 
 def test_measured_illuminances_are_pooled_into_levels():
