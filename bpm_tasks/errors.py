@@ -3,3 +3,7 @@
 
 class UserError(Exception):
     """Something that the user can put right. The message names the cause and the fix."""
+
+
+class Unavailable(UserError):
+    """A source or a server cannot be reached. Unlike other errors, trying again may help."""

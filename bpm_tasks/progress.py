@@ -5,6 +5,11 @@ import logging
 logger = logging.getLogger("bpm_tasks.progress")
 
 
+def tell(line: str) -> None:
+    """A result that belongs beside the progress, in the terminal or the task's log."""
+    logger.info("%s", line)
+
+
 def report(step: str, done: float = 0.0) -> None:
     """Say that `step` is under way; `done` runs from 0 to 1."""
     logger.info("%s: %.0f%%", step, 100 * done, extra={"step": step, "done": done})

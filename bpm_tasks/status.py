@@ -10,6 +10,7 @@ def lab_status(lab: Lab) -> dict[str, Any]:
     return {
         "offices": {office: office_status(lab, office) for office in lab.settings.offices},
         "rejected": _records(lab, "status.rejected"),
+        "source_problems": _records(lab, "status.source_problems"),
         "conflicts": _records(lab, "status.conflicts"),
         "withdrawn": _records(lab, "status.withdrawn"),
         "unlisted_loggers": _records(lab, "status.unlisted_loggers"),
@@ -29,8 +30,10 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "reason": decision.reason
         if lab.folder.office(office).experiment or decision.holder
         else "It has no experiment, so it is only monitored.",
-        "problem": warehouse.mark(office, "problem"),
+        "problem": warehouse.rows("status.problem", office=office)[0].problem,
         **_records(lab, "status.events", office=office)[0],
+        "loggers": _records(lab, "status.loggers", office=office),
+        "history": _records(lab, "promotion.changes", office=office),
         "findings": _records(lab, "status.findings", office=office),
         "ranking": training and training.ranking,
         "participants": training and training.participants,

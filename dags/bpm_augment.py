@@ -1,45 +1,160 @@
 """### Train, score and promote
 
-For each office: expands the experiment, trains the updated BPMs, scores them against the office,
-and promotes the best. Work that is done already is skipped.
+`bpm_ingest` wakes this when an office has new events, or a changed experiment or setting. New
+events re-score the stored models and may move the alias. Only a changed experiment or `[method]`
+trains. The **MLflow run** button on `link_mlflow` leads to the office's runs.
+
+**Trigger** it to rerun offices, score a window of days, try other ratios or force a training.
+Any task can be cleared: finished work is recognised, so no version or decision is doubled.
+
+| If you see | Do |
+| --- | --- |
+| `synthesize_ive` failed | Its log gives the row of the experiment and the cause. Mend the file, and the next ingestion starts the office again. Other offices are not held up. |
+| MLflow could not be reached | Nothing. The office stays waiting, and is tried after each ingestion. |
+| `train_mixtures` was killed | Nothing. It is retried, and a long training resumes from its checkpoint. |
+| Nothing was promoted | The **Lab** page says why, and how many events are needed. |
+| The wrong model was promoted | `bpm rollback OFFICE` |
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
 from typing import Any
 
-from airflow.sdk import Asset, dag, task, task_group
+from airflow.sdk import Param, dag, get_current_context, task, task_group
+from bpm_common import (
+    TASK_DEFAULTS,
+    WORK_WAITING,
+    MlflowLink,
+    flag_failure,
+    lab_for_task,
+    run_url,
+    send_alerts,
+    settings_at_parse,
+)
 
-from bpm_tasks import pipeline
-from bpm_tasks.lab.opened import open_lab
+from bpm_tasks import pending, pipeline
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.rerun import Rerun
+
+DAY: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
+PARAMS = {
+    "offices": Param(
+        None,
+        "Leave empty for every office.",
+        title="Offices",
+        type=["null", "array"],
+        items={"type": "string"},
+        examples=list(settings_at_parse().offices),
+    ),
+    "since": Param(None, "Score the events from this day on.", title="First day", **DAY),
+    "until": Param(None, "Score the events up to and including this day.", title="Last day", **DAY),
+    "move_alias": Param(
+        False,
+        "Otherwise a window of days is only scored.",
+        title="Let the window promote",
+        type="boolean",
+    ),
+    "ratios": Param(
+        None,
+        "Mixture ratios to try in place of lab.toml's, such as [0.85, 0.95].",
+        title="Ratios",
+        type=["null", "array"],
+        items={"type": "number", "minimum": 0, "maximum": 1},
+    ),
+    "force_retraining": Param(
+        False,
+        "Train and register again though nothing changed.",
+        title="Force retraining",
+        type="boolean",
+    ),
+    "dry_run": Param(
+        False,
+        "Log what would be decided, and leave the registry alone.",
+        title="Dry run",
+        type="boolean",
+    ),
+}
 
 
-@dag(schedule=[Asset("bpm_events")], catchup=False, max_active_runs=1, doc_md=__doc__)
+@contextmanager
+def asked(label: str | None = None) -> Iterator[tuple[Lab, Rerun]]:
+    context = get_current_context()
+    given = context["params"]
+    with lab_for_task(label) as lab:
+        since, until = (given[day] and date.fromisoformat(given[day]) for day in ("since", "until"))
+        rerun = Rerun(
+            offices=tuple(given["offices"] or ()),
+            since=since,
+            until=until,
+            ratios=tuple(given["ratios"] or ()),
+            retrain=context["run_id"] if given["force_retraining"] else None,
+            dry_run=given["dry_run"],
+            move_alias=given["move_alias"],
+        )
+        yield lab, rerun
+
+
+@dag(
+    schedule=[WORK_WAITING],
+    max_active_runs=1,
+    params=PARAMS,
+    default_args={**TASK_DEFAULTS, "map_index_template": "{{ label }}"},
+    doc_md=__doc__,
+    tags={"bpm"},
+)
 def bpm_augment() -> None:
-    @task
+    @task(map_index_template=None)
     def find_offices() -> list[str]:
-        with open_lab() as lab:
-            return [name for name, office in lab.settings.offices.items() if office.experiment]
+        woken = get_current_context()["dag_run"].run_type == "asset_triggered"
+        with asked() as (lab, rerun):
+            return pending.pending_offices(lab) if woken else pipeline.chosen_offices(lab, rerun)
 
     @task
-    def synthesize(office: Any) -> str | None:
-        with open_lab() as lab:
-            return pipeline.synthesize(lab, office)
+    def synthesize_ive(office: str) -> Any:
+        with asked(office) as (lab, rerun), pending.begun(lab, office) as inputs:
+            return {"inputs": inputs, "training": pipeline.synthesize(lab, office, rerun)}
 
     @task
-    def run_stage(stage: str, office: Any, training: Any) -> None:
-        with open_lab() as lab:
-            getattr(pipeline, stage)(lab, office, training)
+    def run_stage(stage: str, office: str, work: Any) -> None:
+        with asked(office) as (lab, rerun):
+            if work["training"]:
+                getattr(pipeline, stage)(lab, office, work["training"], rerun)
+
+    @task
+    def link_mlflow(office: str, work: Any) -> str | None:
+        from bpm_tasks.registry.runs import link_to_airflow
+
+        with asked(office) as (lab, rerun):
+            if rerun.is_everyday:
+                pending.settle(lab, office, work["inputs"])
+            return (
+                None if rerun.dry_run else link_to_airflow(lab, office, work["training"], run_url())
+            )
 
     @task_group
-    def office(name: str) -> None:
-        training = synthesize(name)
-        train, rank, score, promote = (
-            run_stage.override(task_id=stage)(stage, name, training)
-            for stage in ("train", "rank", "score", "promote")
-        )
-        train >> score >> promote
-        train >> rank
+    def office(name: str) -> Any:
+        work = synthesize_ive(name)
 
-    office.expand(name=find_offices())
+        def stage(task_id: str, function: str, **options: Any) -> Any:
+            return run_stage.override(task_id=task_id, **options)(function, name, work)
+
+        days = {"execution_timeout": timedelta(days=5)}  # The paper's preset is that slow.
+        train, rank = (
+            stage("train_mixtures", "train", **days),
+            stage("rank_features", "rank", **days),
+        )
+        score, promote = stage("score_models", "score"), stage("promote_best", "promote")
+        link: Any = link_mlflow(name, work)
+        link.operator.operator_extra_links = (MlflowLink(),)
+        train >> score >> promote >> link
+        train >> rank >> link
+        return link
+
+    offices = office.expand(name=find_offices())
+    alerted = send_alerts.override(map_index_template=None)()
+    offices >> alerted
+    [offices, alerted] >> flag_failure.override(map_index_template=None)()
 
 
 bpm_augment()

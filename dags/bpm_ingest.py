@@ -1,27 +1,93 @@
 """### Load the loggers' exports
 
-Loads what is new in the lab's sources, brings the events up to date, and wakes `bpm_augment`.
+Every 5 minutes, or `ingest_every_s` in `lab.toml`: archives and loads what is new in each source,
+redoes the events that it touches, and wakes `bpm_augment` if an office has work waiting. With
+nothing new it reads no file, and `wake_augment` is skipped.
+
+Any task can be cleared, and any period backfilled. Nothing is ever loaded twice.
+
+| If you see | Do |
+| --- | --- |
+| `load_source` failed | Its log names the source. Check the path, the network or the Connection. The other sources were loaded, and the next run tries again. |
+| Every task failed | `lab.toml` has a mistake, which the log names. |
+| A refused file on the **Lab** page | Follow the reason given. It is retried when it or `lab.toml` changes. |
+| A wrong file was loaded | `bpm withdraw FILE` |
+| `send_alerts` failed | Check the Connection `smtp_default`. The alerts are kept until they are sent. |
 """
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
-from airflow.sdk import Asset, dag, task
+from airflow.sdk import Connection, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+from bpm_common import (
+    TASK_DEFAULTS,
+    WORK_WAITING,
+    flag_failure,
+    lab_for_task,
+    send_alerts,
+    settings_at_parse,
+)
 
-from bpm_tasks import pipeline
-from bpm_tasks.errors import UserError
-from bpm_tasks.lab.opened import open_lab
 
-
-@dag(schedule=timedelta(minutes=5), catchup=False, max_active_runs=1, doc_md=__doc__)
+@dag(
+    schedule=timedelta(seconds=settings_at_parse().airflow.ingest_every_s),
+    start_date=datetime(2016, 1, 1, tzinfo=UTC),
+    catchup=False,
+    max_active_runs=1,
+    default_args=TASK_DEFAULTS,
+    doc_md=__doc__,
+    tags={"bpm"},
+)
 def bpm_ingest() -> None:
-    @task(outlets=[Asset("bpm_events")])
-    def load_exports() -> None:
-        with open_lab() as lab:
-            _, failures = pipeline.ingest(lab)
-        if failures:
-            raise UserError("\n".join(failures))
+    @task
+    def list_sources() -> list[str]:
+        with lab_for_task() as lab:
+            return list(lab.settings.sources)
 
-    load_exports()
+    # One retry, since the other sources' events wait for it, and the next run is another.
+    @task(map_index_template="{{ label }}", retries=1)
+    def load_source(source: str) -> None:
+        from bpm_tasks.ingest import load, remote
+
+        with lab_for_task(source) as lab:
+            credentials = None
+            if name := lab.settings.connections.get(source):
+                given = Connection.get(name)
+                credentials = remote.credentials_for(
+                    source, given.login, given.password, given.extra_dejson
+                )
+            load.load_source(lab, source, load.Tally(), credentials)
+
+    @task(trigger_rule="all_done")
+    def apply_settings() -> list[str]:
+        from bpm_tasks.events.refresh import offices_with_changed_days
+        from bpm_tasks.ingest import load
+
+        with lab_for_task() as lab:
+            load.apply_settings(lab, load.Tally())
+            return offices_with_changed_days(lab)
+
+    @task(map_index_template="{{ label }}")
+    def extract_events(office: str) -> int:
+        from bpm_tasks.events.refresh import refresh_events
+
+        with lab_for_task(office) as lab:
+            return refresh_events(lab, office)
+
+    @task(trigger_rule="all_done", outlets=[WORK_WAITING])
+    def wake_augment() -> None:
+        from bpm_tasks.pending import pending_offices
+
+        with lab_for_task() as lab:
+            if not pending_offices(lab):
+                raise AirflowSkipException("No office has work waiting.")
+
+    loaded, changed = load_source.expand(source=list_sources()), apply_settings()
+    extracted = extract_events.expand(office=changed)
+    finished = [wake_augment(), send_alerts()]
+    loaded >> changed
+    extracted >> finished
+    [loaded, changed, extracted, *finished] >> flag_failure()
 
 
 bpm_ingest()

@@ -1,8 +1,9 @@
 """Commands on a whole lab."""
 
 import os
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +15,10 @@ from bpm_tasks.errors import UserError
 app = typer.Typer()
 
 
+def _day(meaning: str) -> Any:
+    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=meaning)
+
+
 @app.command()
 def demo(
     lab: Annotated[
@@ -21,12 +26,13 @@ def demo(
     ] = Path("demo-lab"),
 ) -> None:
     """Make a lab with a simulated office, and run it."""
+    from bpm_tasks.lab.opened import SHARED_SERVERS
     from bpm_tasks.lab.scaffold import make_demo_lab
 
     with showing_progress():
         make_demo_lab(lab)
     # Simulated data must not land in the servers of a real lab.
-    for name in ("BPM_WAREHOUSE_URL", "MLFLOW_TRACKING_URI", "BPM_OUTPUT_URL"):
+    for name in SHARED_SERVERS:
         os.environ.pop(name, None)
     run(lab)
     show(f"This office is simulated. Its lab is in {lab}.")
@@ -53,15 +59,38 @@ def init(
 
 
 @app.command()
-def run(lab: LabOption = None) -> None:
+def run(
+    lab: LabOption = None,
+    office: Annotated[list[str] | None, typer.Option(help="Only this office. Repeatable.")] = None,
+    since: Annotated[datetime | None, _day("Score from this day on.")] = None,
+    until: Annotated[datetime | None, _day("Score up to and including this day.")] = None,
+    move_alias: Annotated[
+        bool, typer.Option("--move-alias", help="Let that window decide.")
+    ] = False,
+    ratio: Annotated[list[float] | None, typer.Option(help="Try this α. Repeatable.")] = None,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Train even if nothing changed.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Leave the registry alone.")] = False,
+) -> None:
     """Ingest, train where needed, score, promote and report."""
     from bpm_tasks import pipeline
+    from bpm_tasks.rerun import Rerun
     from bpm_tasks.status import lab_status
 
+    rerun = Rerun(
+        offices=tuple(office or ()),
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+        ratios=tuple(ratio or ()),
+        retrain=datetime.now().isoformat() if retrain else None,
+        dry_run=dry_run,
+        move_alias=move_alias,
+    )
     with working_in(lab) as opened:
         tally, failures = pipeline.ingest(opened)
         say_tally(tally)
-        failures += pipeline.augment(opened)
+        failures += pipeline.augment(opened, rerun)
         show_status(lab_status(opened))
     if failures:
         raise UserError("\n".join(failures))
@@ -74,21 +103,3 @@ def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
 
     with working_in(lab) as opened:
         (show_json if as_json else show_status)(lab_status(opened))
-
-
-@app.command("exec", context_settings={"allow_interspersed_args": False})
-def execute(
-    command: Annotated[list[str], typer.Argument(metavar="COMMAND...")], lab: LabOption = None
-) -> None:
-    """Run a program with the lab's registry open to it, in MLFLOW_TRACKING_URI."""
-    import signal
-    import subprocess
-
-    from bpm_tasks.registry.connection import tracking_uri
-
-    with working_in(lab) as opened:
-        environment = {"MLFLOW_TRACKING_URI": tracking_uri(opened), **os.environ}
-        with subprocess.Popen(command, env=environment) as program:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal tells the program itself.
-            signal.signal(signal.SIGTERM, lambda *_: program.terminate())
-    raise typer.Exit(program.returncode)

@@ -24,6 +24,8 @@ def show_status(status: dict[str, Any]) -> None:
 
 
 def show_files(status: dict[str, Any]) -> None:
+    for source in status["source_problems"]:
+        show(source["problem"])
     for file in status["rejected"]:
         show(f"Refused {file['file']}: {file['reason']}")
     for conflict in status["conflicts"]:

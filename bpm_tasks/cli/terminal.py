@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,:]+(e[+-]?\d+)?$)", re.IGNORECASE)
 
 
 def show(text: str = "") -> None:
-    print(_CONTROL.sub("?", text))
+    print(_CONTROL.sub("?", text), flush=True)
 
 
 def say(text: str) -> None:
@@ -49,8 +49,10 @@ class _ProgressHandler(logging.Handler):
     step: str | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        step, done = record.__dict__["step"], record.__dict__["done"]
-        if sys.stderr.isatty():
+        step, done = record.__dict__.get("step"), record.__dict__.get("done")
+        if step is None:
+            say(record.getMessage())
+        elif sys.stderr.isatty():
             up = "\x1b[F\x1b[K" if step == self.step else ""
             print(f"{up}{step}... {f'{done:.0%}' if done else ''}", file=sys.stderr)
         elif step != self.step:

@@ -25,12 +25,11 @@ EVENTS_VERSION = 1
 def refresh_events(lab: Lab, office: str) -> int:
     """Returns how many events were added, changed or removed."""
     settings = lab.folder.office(office)
-    rules = digest(EVENTS_VERSION, settings.outdoor_dark_lux, settings.outdoor_bright_lux)
     with (
         lab.warehouse.lock("events", office),
         lab.warehouse.transaction("REPEATABLE READ") as transaction,
     ):
-        changed = transaction.run("events.sign_days", office=office, rules=rules).scalars().all()
+        changed = _sign_days(transaction, office, settings)
         if not changed:
             return 0
         channels = office_channels(transaction, office)
@@ -39,6 +38,24 @@ def refresh_events(lab: Lab, office: str) -> int:
         summarise_hours(transaction, office, channels, timelines, touched_days)
         run_checks(transaction, office)
         return _redo(transaction, office, settings, channels, timelines, touched_days)
+
+
+def offices_with_changed_days(lab: Lab) -> list[str]:
+    with lab.warehouse.transaction() as transaction:
+        stale = []
+        for office, settings in lab.settings.offices.items():
+            with (
+                lab.warehouse.lock("events", office),
+                transaction.connection.begin_nested() as trial,
+            ):
+                stale += [office] if _sign_days(transaction, office, settings) else []
+                trial.rollback()
+        return stale
+
+
+def _sign_days(transaction: Transaction, office: str, settings: Office) -> list[int]:
+    rules = digest(EVENTS_VERSION, settings.outdoor_dark_lux, settings.outdoor_bright_lux)
+    return list(transaction.run("events.sign_days", office=office, rules=rules).scalars())
 
 
 def _touched_days(

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from bpm_tasks.errors import UserError
 from bpm_tasks.lab.folder import LabFolder
-from bpm_tasks.lab.output import OutputFolder
+from bpm_tasks.lab.output import output
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Entry:
 
 class Archive:
     def __init__(self, lab: LabFolder) -> None:
-        self._folder = OutputFolder.of(lab, "archive")
+        self._folder = output(lab, "archive")
         self._editing = threading.Lock()
 
     def add(self, content: bytes, path: str) -> str:

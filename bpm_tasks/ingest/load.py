@@ -8,10 +8,11 @@ from datetime import timedelta
 from typing import TypeVar
 
 from bpm_tasks import progress
-from bpm_tasks.errors import UserError
+from bpm_tasks.errors import Unavailable
 from bpm_tasks.exports import MAX_EXPORT_BYTES
 from bpm_tasks.ingest.archive import Archive
 from bpm_tasks.ingest.interpret import Interpreter, Outcome
+from bpm_tasks.ingest.remote import Credentials
 from bpm_tasks.ingest.sources import Source, SourceFile
 from bpm_tasks.ingest.store import store
 from bpm_tasks.lab.opened import Lab
@@ -20,10 +21,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 READERS = 2
-
-
-class SourceError(UserError):
-    """A source cannot be listed. The other sources can still be loaded."""
 
 
 @dataclass
@@ -48,18 +45,29 @@ class _Taken:
     problem: str | None = None
 
 
-def load_source(lab: Lab, written: str, tally: Tally) -> None:
+def load_source(
+    lab: Lab, written: str, tally: Tally, credentials: Credentials | None = None
+) -> None:
     """Archive and load the files of one source that are new or have changed."""
+    try:
+        _load_source(lab, written, tally, credentials or {})
+    except Unavailable as error:
+        lab.warehouse.run("ingest.set_source_problem", source=written, problem=str(error))
+        raise
+    lab.warehouse.run("ingest.set_source_problem", source=written, problem=None)
+
+
+def _load_source(lab: Lab, written: str, tally: Tally, credentials: Credentials) -> None:
     archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
     with lab.warehouse.lock("ingest"):
         seen = {row.path: row.stamp for row in lab.warehouse.rows("ingest.seen", source=written)}
         try:
-            source = Source(lab.folder, written)
+            source = Source(lab.folder, written, credentials)
             listing = source.listing()
             fresh = [file for file in listing.values() if seen.get(file.path) != file.stamp]
             ready = source.settled(fresh)
         except Exception as error:  # Each fsspec backend raises its own kinds.
-            raise SourceError(f"The source {written} cannot be listed: {error}") from error
+            raise Unavailable(f"The source {written} cannot be listed: {error}") from error
         tally.waiting += len(fresh) - len(ready)
         lab.warehouse.run("ingest.forget_files", source=written, paths=[*seen.keys() - listing])
         known = {row.sha256 for row in lab.warehouse.rows("ingest.exports")} if ready else set()
@@ -73,7 +81,7 @@ def load_source(lab: Lab, written: str, tally: Tally) -> None:
             except PermissionError:
                 return _Taken(file, problem="Its permissions do not let this user read it.")
             except Exception as error:
-                raise SourceError(f"{file.path} in {written} cannot be read: {error}") from error
+                raise Unavailable(f"{file.path} in {written} cannot be read: {error}") from error
             if content is None:
                 return None
             sha256 = archive.add(content, file.path)

@@ -1,6 +1,7 @@
 """Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
 
 import fnmatch
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 
 import fsspec
 
+from bpm_tasks.ingest import remote
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
 
 SETTLE_S = 2.0
@@ -27,9 +29,10 @@ class SourceFile:
 
 
 class Source:
-    def __init__(self, lab: LabFolder, written: str) -> None:
+    def __init__(self, lab: LabFolder, written: str, credentials: remote.Credentials) -> None:
+        self._one_at_a_time = threading.Lock()  # An SFTP session cannot be shared.
         if "://" in written:
-            self._files, self._root = fsspec.url_to_fs(written, use_listings_cache=False)
+            self._files, self._root = remote.connect(written, credentials)
         else:
             self._files, self._root = fsspec.filesystem("file"), str(lab.path(written).resolve())
         experiments = [o.experiment for o in lab.settings.offices.values() if o.experiment]
@@ -37,6 +40,8 @@ class Source:
 
     def listing(self) -> dict[str, SourceFile]:
         found = []
+        self._files.invalidate_cache()
+        self._files.info(self._root)  # Some file systems list a missing folder as an empty one.
         for folder, subfolders, files in self._files.walk(
             self._root, detail=True, on_error="raise"
         ):
@@ -61,8 +66,11 @@ class Source:
     def read(self, file: SourceFile) -> bytes | None:
         """The file's bytes, or None if it has changed or gone since it was listed."""
         try:
-            content: bytes = self._files.cat_file(file.location, start=0, end=file.size)
-            after = self._describe(self._files.info(file.location))
+            with self._one_at_a_time:
+                self._files.invalidate_cache()
+                with self._files.open(file.location) as opened:
+                    content: bytes = opened.read(file.size)
+                after = self._describe(self._files.info(file.location))
         except FileNotFoundError:
             return None
         return content if after.stamp == file.stamp and len(content) == file.size else None

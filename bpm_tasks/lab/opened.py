@@ -12,6 +12,9 @@ from bpm_tasks.postgres.cluster import Cluster, running_cluster
 from bpm_tasks.warehouse.database import Warehouse
 from bpm_tasks.warehouse.migrations import migrate
 
+# Each points at a server that takes the place of something in the lab's folder.
+SHARED_SERVERS = ("BPM_WAREHOUSE_URL", "MLFLOW_TRACKING_URI", "BPM_OUTPUT_URL")
+
 
 @dataclass
 class Lab:

@@ -1,20 +1,34 @@
-"""Whole files under one of the lab's output folders."""
+"""Whole files under one of the lab's output folders, or under `BPM_OUTPUT_URL` in their place."""
 
 import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 from bpm_tasks.lab.folder import LabFolder
+
+
+class Output(Protocol):
+    def names(self) -> list[str]: ...
+    def has(self, name: str) -> bool: ...
+    def read(self, name: str) -> bytes: ...
+    def write(self, name: str, content: bytes) -> None:
+        """After a crash the file is there whole, or as it was."""
+
+
+def output(lab: LabFolder, name: str) -> Output:
+    root = os.environ.get("BPM_OUTPUT_URL", "")
+    if "://" not in root:
+        return OutputFolder(LabFolder(Path(root)).private(name) if root else lab.private(name))
+    import fsspec
+
+    return OutputBucket(*fsspec.url_to_fs(f"{root.rstrip('/')}/{name}", use_listings_cache=False))
 
 
 @dataclass(frozen=True)
 class OutputFolder:
     root: Path
-
-    @classmethod
-    def of(cls, lab: LabFolder, name: str) -> "OutputFolder":
-        return cls(lab.private(name))
 
     def names(self) -> list[str]:
         return sorted(path.name for path in self.root.iterdir() if not path.name.startswith("."))
@@ -26,13 +40,32 @@ class OutputFolder:
         return (self.root / name).read_bytes()
 
     def write(self, name: str, content: bytes) -> None:
-        """After a crash the file is there whole, or as it was."""
         descriptor, draft = tempfile.mkstemp(dir=self.root, prefix=".")
         try:
-            with open(descriptor, "wb") as file:  # noqa: PTH123 - a descriptor, not a path
+            with os.fdopen(descriptor, "wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             Path(draft).replace(self.root / name)
         finally:
             Path(draft).unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class OutputBucket:
+    """An object store, where a write is whole or not at all by nature."""
+
+    files: Any
+    root: str
+
+    def names(self) -> list[str]:
+        return sorted(path.rpartition("/")[2] for path in self.files.find(self.root))
+
+    def has(self, name: str) -> bool:
+        return bool(self.files.isfile(f"{self.root}/{name}"))
+
+    def read(self, name: str) -> bytes:
+        return bytes(self.files.cat_file(f"{self.root}/{name}"))
+
+    def write(self, name: str, content: bytes) -> None:
+        self.files.pipe_file(f"{self.root}/{name}", content)

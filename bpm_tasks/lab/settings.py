@@ -3,6 +3,7 @@
 import difflib
 import fnmatch
 import itertools
+import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
@@ -49,6 +50,17 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _without_password(source: str) -> str:
+    if re.search(r"://[^/]*:[^/]*@", source):
+        raise ValueError("take the password out of the URL; docs/operation.md says where it goes")
+    return source
+
+
+Source = Annotated[str, AfterValidator(_without_password)]
 DateOrder = Annotated[Literal["mdy", "dmy", "ymd"], BeforeValidator(_lower)]
 Moment = Annotated[datetime | date, BeforeValidator(_typed_date)]
 OfficeName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
@@ -120,6 +132,12 @@ class PromotionSettings(Section):
     min_gain: float = Field(default=0.002, ge=0)
 
 
+class AirflowSettings(Section):
+    ingest_every_s: int = Field(default=300, ge=5)
+    keep_runs_days: int = Field(default=30, ge=1)
+    alert_emails: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+
+
 @dataclass(frozen=True)
 class Placement:
     """A logger's stay in an office, from `since` up to but not including `until`."""
@@ -132,14 +150,14 @@ class Placement:
 
 class LabSettings(Section):
     timezone: Annotated[str, AfterValidator(known_timezone)]
-    sources: Annotated[
-        tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-    ] = ("inbox",)
+    sources: Annotated[tuple[Source, ...], BeforeValidator(_listed)] = ("inbox",)
+    connections: dict[str, str] = {}
     date_order: DateOrder | None = None
     quiet_after_days: float = Field(default=7, gt=0, le=36_500)
     offices: dict[OfficeName, Office] = {}
     method: MethodSettings = MethodSettings()
     promotion: PromotionSettings = PromotionSettings()
+    airflow: AirflowSettings = AirflowSettings()
 
     @model_validator(mode="after")
     def _loggers_are_in_one_place_at_a_time(self) -> Self:
@@ -155,6 +173,12 @@ class LabSettings(Section):
                         f"logger {key} is listed in {first.office} and in {second.office} for "
                         "the same time; say when it moved with `until` and `from`"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _connections_belong_to_sources(self) -> Self:
+        if not self.connections.keys() <= set(self.sources):
+            raise ValueError("each key of `[connections]` must be one of the `sources`, as written")
         return self
 
     def instant(self, moment: date) -> datetime:

@@ -45,6 +45,12 @@ class Cluster:
     def dsn(self, database: str) -> str:
         return f"host={self.sockets} port=5432 user={USER} dbname={database}"
 
+    def databases(self) -> set[str]:
+        with closing(psycopg2.connect(self.dsn("postgres"))) as connection:
+            cursor = connection.cursor()
+            cursor.execute("SELECT datname FROM pg_database")
+            return {name for (name,) in cursor}
+
     def database(self, name: str, prepare: Callable[[str], None] | None = None) -> str:
         """The URL of a database, made if need be.
 

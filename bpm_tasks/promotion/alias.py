@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bpm_tasks.errors import UserError
+from bpm_tasks.errors import Unavailable, UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.promotion.history import Decision, latest_decision, record
 from bpm_tasks.registry.connection import mlflow_client
@@ -60,7 +60,7 @@ class Alias:
         return decision
 
     def brier(self, model: ModelKey) -> float | None:
-        training = current_training(self.lab, self.office)
+        training = self.lab.warehouse.mark(self.office, "training") or model.training
         return honest_brier(self.lab, score(self.lab, self.office, training), model)
 
     def reconcile(self) -> None:
@@ -102,7 +102,7 @@ class Alias:
         try:
             loaded = mlflow.pyfunc.load_model(location).predict(INPUT_EXAMPLE)["p_light_on"]
         except Exception as error:  # A damaged artifact can fail in any way.
-            raise UserError(
+            raise Unavailable(
                 f"Version {version} does not load from the registry, so the alias stays: {error}"
             ) from error
         if not np.allclose(loaded, expected, atol=1e-5):
@@ -112,7 +112,8 @@ class Alias:
 @contextmanager
 def holding_alias(lab: Lab, office: str) -> Iterator[Alias]:
     """The office's alias, which nobody else compares against or moves meanwhile."""
-    current_training(lab, office)
+    if not registered_versions(lab, office):
+        register(lab, office, current_training(lab, office))
     with lab.warehouse.lock("promotion", office), mlflow_client(lab) as client:
         alias = Alias(lab, client, office)
         alias.reconcile()

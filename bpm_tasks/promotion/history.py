@@ -21,6 +21,7 @@ class Decision:
     brier: float | None = None
     pinned: bool = False
     grounds: str | None = None  # Of an automatic decision: a fingerprint of what it weighed.
+    request: str | None = None  # The same, of a rerun that differs from the everyday run.
 
     @property
     def holder(self) -> ModelKey | None:

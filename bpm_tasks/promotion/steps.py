@@ -5,25 +5,41 @@ from dataclasses import replace
 from bpm_tasks.digests import digest
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.promotion.alias import holding_alias
-from bpm_tasks.promotion.history import Decision, record
+from bpm_tasks.promotion.history import Decision, latest_decision, record
 from bpm_tasks.promotion.rule import contest, shortfall
+from bpm_tasks.rerun import Rerun
 from bpm_tasks.scoring.steps import Scoring, honest_brier, score
 from bpm_tasks.training.stored import ModelKey, stored_network
 
 
-def promote(lab: Lab, office: str, training: str) -> Decision | None:
-    """Returns the decision, or None if these events and models have been decided on already."""
+def promote(lab: Lab, office: str, training: str, rerun: Rerun) -> None:
+    """Decide, unless these events and models have been decided on already."""
     with holding_alias(lab, office) as alias:
-        scoring, before = score(lab, office, training), alias.decision
+        scoring, before = score(lab, office, training, rerun), alias.decision
         grounds = digest(scoring.scoring, lab.settings.promotion.model_dump())
-        if before.grounds == grounds:
-            return None
+        everyday = not rerun.has_window and training == lab.warehouse.mark(office, "training")
+        if before.grounds == grounds or (
+            not everyday and lab.warehouse.row("promotion.answered", office=office, request=grounds)
+        ):
+            return
         holder, decision = weigh(lab, scoring, before)
-        decision = replace(decision, grounds=grounds)
+        if everyday:
+            decision = replace(decision, grounds=grounds)
+        else:  # Like a choice by hand, it stands until there is something new to weigh.
+            decision = replace(decision, grounds=before.grounds, request=grounds)
         if holder is None:
             record(lab.warehouse, office, decision)
-            return decision
-        return alias.give(holder, replace(decision, brier=honest_brier(lab, scoring, holder)))
+        else:
+            brier = honest_brier(lab, scoring, holder) if everyday else alias.brier(holder)
+            alias.give(holder, replace(decision, brier=brier))
+
+
+def preview(lab: Lab, office: str, training: str, rerun: Rerun) -> str:
+    """What `promote` would decide, in words."""
+    scoring = score(lab, office, training, rerun)
+    holder, decision = weigh(lab, scoring, latest_decision(lab.warehouse, office))
+    ratio = f" α = {holder.alpha:g}" if holder and decision.action != "waited" else ""
+    return f"The rule would have {decision.action}{ratio}. {decision.reason}"
 
 
 def weigh(lab: Lab, scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision]:

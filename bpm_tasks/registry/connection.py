@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import NullPool, create_engine
 
 from bpm_tasks import progress
-from bpm_tasks.errors import UserError
+from bpm_tasks.errors import Unavailable
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.registry.location import external_uri, registry_key
@@ -66,4 +66,4 @@ def mlflow_client(lab: Lab) -> Iterator["MlflowClient"]:
         yield MlflowClient(uri, uri)
     except MlflowException as error:
         reason = str(error.message).replace(uri, registry_key()).splitlines()[0]
-        raise UserError(f"MLflow ({registry_key()}) failed: {reason}") from error
+        raise Unavailable(f"MLflow ({registry_key()}) failed: {reason}") from error

@@ -6,9 +6,12 @@ from typing import Any
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import registry_key
-from bpm_tasks.registry.versions import log_facts, registered_versions
+from bpm_tasks.registry.versions import log_facts, parent_run_id, registered_versions
+from bpm_tasks.rerun import Rerun
 from bpm_tasks.scoring.steps import Scoring
 from bpm_tasks.training.stored import ModelKey
+
+_SIZES = ("events", "entries", "days")
 
 
 def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
@@ -20,15 +23,35 @@ def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
         versions = registered_versions(lab, office)
         # MLflow shows a metric's highest step, and a withdrawn file can lower the count of events.
         step = lab.warehouse.rows("registry.next_step")[0].step
-        sizes = {name: card[name] for name in ("events", "entries", "days")}
+        sizes = {name: card[name] for name in _SIZES}
         with mlflow_client(lab) as client:
             for ratio in card["updated"]:
                 version = versions[ModelKey(scoring.training, ratio["alpha"])]
                 log_facts(client, version.run_id, {**_flat(ratio), **sizes}, step)
-            overall = {"cross_validated": card["cross_validated"], **card["baselines"]}
-            facts = {**_flat(overall), **sizes, "best_alpha": card["best_alpha"]}
-            log_facts(client, version.parent_run_id, facts, step)
+            log_facts(client, version.parent_run_id, _overall(card), step)
         lab.warehouse.set_mark(office, mark, scoring.scoring)
+
+
+def log_window_scores(lab: Lab, office: str, scoring: Scoring, rerun: Rerun) -> None:
+    """Scores on a window of days get a run of their own, and leave the versions' scores alone."""
+    if scoring.card is None:
+        return
+    with lab.warehouse.lock("registry", office), mlflow_client(lab) as client:
+        parent = client.get_run(parent_run_id(lab, office, scoring.training)).info
+        found = client.search_runs([parent.experiment_id], f"tags.scoring = '{scoring.scoring}'")
+        if found and found[0].info.status == "FINISHED":
+            return
+        tags = {
+            "training": scoring.training,
+            "scoring": scoring.scoring,
+            "mlflow.parentRunId": parent.run_id,
+            "mlflow.runName": f"scores from {rerun.since or 'the start'} to {rerun.until or 'now'}",
+        }
+        run = found[0] if found else client.create_run(parent.experiment_id, tags=tags)
+        ratios = {f"alpha {ratio['alpha']:g}": ratio for ratio in scoring.card["updated"]}
+        briers = {f"{name}/brier": ratio["brier"] for name, ratio in ratios.items()}
+        log_facts(client, run.info.run_id, {**_overall(scoring.card), **briers})
+        client.set_terminated(run.info.run_id)
 
 
 def log_ranking(lab: Lab, office: str, training: str) -> None:
@@ -37,8 +60,7 @@ def log_ranking(lab: Lab, office: str, training: str) -> None:
     if lab.warehouse.mark(office, mark) == training:
         return
     (summary,) = lab.warehouse.rows("training.summary", training=training)
-    versions = registered_versions(lab, office)
-    (run_id,) = {row.parent_run_id for key, row in versions.items() if key.training == training}
+    run_id = parent_run_id(lab, office, training)
     facts = {
         **{f"ranking/{each['factor']}": each["r2"] for each in summary.ranking["factors"]},
         "ranking/note": summary.ranking["note"],
@@ -48,6 +70,11 @@ def log_ranking(lab: Lab, office: str, training: str) -> None:
         log_facts(client, run_id, facts)
         client.log_dict(run_id, summary.participants, "participants.json")
     lab.warehouse.set_mark(office, mark, training)
+
+
+def _overall(card: Mapping[str, Any]) -> dict[str, float]:
+    errors = {"cross_validated": card["cross_validated"], **card["baselines"]}
+    return {**_flat(errors), **{name: card[name] for name in (*_SIZES, "best_alpha")}}
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, float]:

@@ -14,6 +14,7 @@ from bpm_tasks import progress
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import external_uri, model_name, registry_key
+from bpm_tasks.registry.runs import close_open_runs
 from bpm_tasks.training.stored import ModelKey, stored_network, stored_training
 
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ def register(lab: Lab, office: str, training: str) -> int:
             return _Registration(lab, client, office, training).complete()
 
 
+def parent_run_id(lab: Lab, office: str, training: str) -> str:
+    versions = registered_versions(lab, office)
+    return next(str(row.parent_run_id) for key, row in versions.items() if key.training == training)
+
+
 def log_facts(client: "MlflowClient", run_id: str, facts: Mapping[str, Any], step: int = 0) -> None:
     """Log numbers as metrics and words as tags."""
     from mlflow.entities import Metric, RunTag
@@ -55,8 +61,11 @@ class _Registration:
         self._name = model_name(office)
         self._training = stored_training(lab.warehouse, training)
         self._experiment_id = self._experiment()
+        close_open_runs(client, self._experiment_id)
         found = client.search_runs([self._experiment_id], f"tags.training = '{training}'")
-        self._runs = {run.data.tags.get("alpha"): run for run in found}
+        self._runs = {
+            run.data.tags.get("alpha"): run for run in found if "scoring" not in run.data.tags
+        }
 
     def complete(self) -> int:
         training = self._training.training

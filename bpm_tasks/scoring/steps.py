@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from datetime import date
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from bpm_tasks import progress
 from bpm_tasks.digests import digest
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.rerun import EVERYDAY, Rerun
 from bpm_tasks.scoring.scorecard import SCORING_VERSION, Scorecard, scorecard
 from bpm_tasks.training.stored import ModelKey, models_of, stored_network, stored_training
 
@@ -21,16 +23,32 @@ class Scoring:
     events: pd.DataFrame
     card: Scorecard | None  # None with under two days of events.
 
+    @property
+    def summary(self) -> str:
+        if self.card is None:
+            return f"{len(self.events)} events are too few to score."
+        return (
+            f"on {self.card['events']} events of {self.card['days']} days, α = "
+            f"{self.card['best_alpha']:g} is best, with a cross-validated Brier score of "
+            f"{self.card['cross_validated']['brier']:.3f}. Hunt's is "
+            f"{self.card['baselines']['hunt']['brier']:.3f}."
+        )
 
-def scored_events(lab: Lab, office: str) -> pd.DataFrame:
+
+def scored_events(lab: Lab, office: str, rerun: Rerun = EVERYDAY) -> pd.DataFrame:
     with lab.warehouse.transaction() as transaction:
-        days = lab.settings.promotion.recent_days
-        result = transaction.run("scoring.events", office=office, recent_days=days)
+        result = transaction.run(
+            "scoring.events",
+            office=office,
+            since=rerun.since or date.min,
+            until=rerun.until or date.max,
+            recent_days=date.max.toordinal() if rerun.since else lab.settings.promotion.recent_days,
+        )
         return pd.DataFrame(result.all(), columns=list(result.keys()))
 
 
-def score(lab: Lab, office: str, training: str) -> Scoring:
-    events = scored_events(lab, office)
+def score(lab: Lab, office: str, training: str, rerun: Rerun = EVERYDAY) -> Scoring:
+    events = scored_events(lab, office, rerun)
     events_hash = hashlib.sha256(
         pd.util.hash_pandas_object(events).to_numpy().tobytes()
     ).hexdigest()

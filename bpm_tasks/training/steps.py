@@ -9,7 +9,8 @@ from bpm_tasks.experiment.reader import Experiment, read_experiment
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method import synthesis
 from bpm_tasks.method.participants import disagreement
-from bpm_tasks.method.settings import METHOD_VERSION
+from bpm_tasks.method.settings import METHOD_VERSION, MethodSettings
+from bpm_tasks.rerun import Rerun
 from bpm_tasks.training.stored import StoredCheckpoint, stored_training
 
 
@@ -25,13 +26,18 @@ def office_experiment(lab: Lab, office: str) -> Experiment | None:
         raise UserError(f"{written}: {error}") from None
 
 
-def synthesize(lab: Lab, office: str) -> str | None:
+def synthesize(lab: Lab, office: str, rerun: Rerun) -> str | None:
     """Expand the office's experiment with the HMM. Returns the training's id, if it has one."""
     experiment = office_experiment(lab, office)
     if experiment is None:
         return None
     settings = lab.settings.method
-    training = fingerprint = digest(METHOD_VERSION, experiment.digest, settings.model_dump())
+    if rerun.ratios:
+        settings = MethodSettings.model_validate({**dict(settings), "ratios": rerun.ratios})
+    fingerprint = _fingerprint(experiment, settings)
+    training = (
+        digest(fingerprint, rerun.retrain) if rerun.retrain else _latest(lab, office, fingerprint)
+    )
     with lab.warehouse.lock("synthesis", training):
         if lab.warehouse.row("training.summary", training=training) is None:
             progress.report("Expanding the experiment")
@@ -46,6 +52,26 @@ def synthesize(lab: Lab, office: str) -> str | None:
                 participants=json.dumps(disagreement(experiment)),
             )
     return training
+
+
+def adopt_if_current(lab: Lab, office: str, training: str) -> None:
+    """Make it the office's training, unless it is of other ratios, or a repeat of an old task."""
+    if training != lab.warehouse.mark(office, "training"):
+        experiment = office_experiment(lab, office)
+        if experiment and training == _latest(
+            lab, office, _fingerprint(experiment, lab.settings.method)
+        ):
+            lab.warehouse.set_mark(office, "training", training)
+
+
+def _fingerprint(experiment: Experiment, settings: MethodSettings) -> str:
+    return digest(METHOD_VERSION, experiment.digest, settings.model_dump())
+
+
+def _latest(lab: Lab, office: str, fingerprint: str) -> str:
+    """The first training is named by its fingerprint. One forced for this office succeeds it."""
+    forced = lab.warehouse.row("training.latest_registered", office=office, fingerprint=fingerprint)
+    return str(forced.training) if forced else fingerprint
 
 
 def train_mixtures(lab: Lab, training: str) -> bool:

@@ -27,6 +27,11 @@ CREATE TABLE bpm.source_files (
     PRIMARY KEY (source, path)
 );
 
+CREATE TABLE bpm.source_problems (
+    source text PRIMARY KEY,
+    problem text NOT NULL
+);
+
 -- One row for each distinct content in the archive.
 CREATE TABLE bpm.exports (
     sha256 text PRIMARY KEY,
@@ -196,6 +201,7 @@ CREATE TABLE bpm.promotion_decisions (
     brier double precision,
     pinned boolean NOT NULL,
     grounds text,  -- a fingerprint of the events, models and settings that were weighed
+    request text,  -- the same, of a rerun on a window of days or on other ratios
     FOREIGN KEY (training, alpha) REFERENCES bpm.updated_bpms
 );
 CREATE INDEX ON bpm.promotion_decisions (office, decision_id);
@@ -207,6 +213,8 @@ CREATE TABLE bpm.marks (
     value text,
     PRIMARY KEY (office, mark)
 );
+
+CREATE TABLE bpm.alerts_sent (key_hash text PRIMARY KEY);
 
 -- A cursor takes a single statement, so a query cannot end its read-only transaction.
 CREATE FUNCTION bpm.open_cursor(name refcursor, query text) RETURNS void LANGUAGE plpgsql AS $$

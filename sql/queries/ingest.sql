@@ -2,6 +2,7 @@
 DELETE FROM bpm.placements;
 DELETE FROM bpm.offices WHERE office <> ALL(CAST(:offices AS text[]));
 DELETE FROM bpm.source_files WHERE source <> ALL(CAST(:sources AS text[]));
+DELETE FROM bpm.source_problems WHERE source <> ALL(CAST(:sources AS text[]));
 INSERT INTO bpm.offices AS o (office, timezone, quiet_after)
 SELECT unnest(CAST(:offices AS text[])), :timezone, :quiet_after
 ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone, quiet_after = excluded.quiet_after
@@ -71,3 +72,8 @@ COPY bpm.segments (
 
 -- name: outdate
 UPDATE bpm.exports SET read_key = '' WHERE sha256 = :sha256;
+
+-- name: set_source_problem
+DELETE FROM bpm.source_problems WHERE source = :source;
+INSERT INTO bpm.source_problems (source, problem)
+SELECT :source, :problem WHERE CAST(:problem AS text) IS NOT NULL;

@@ -4,7 +4,7 @@ SELECT day, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on
 FROM (
     SELECT *, dense_rank() OVER (ORDER BY day DESC) AS days_back
     FROM public.scored_events
-    WHERE office = :office
+    WHERE office = :office AND day BETWEEN :since AND :until
 ) AS ranked
 WHERE days_back <= :recent_days
 ORDER BY occurred_at;

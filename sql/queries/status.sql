@@ -26,3 +26,39 @@ ORDER BY file, logger, quantity;
 
 -- name: withdrawn
 SELECT paths[1] AS file, sha256 FROM bpm.exports WHERE state = 'withdrawn' ORDER BY file;
+
+-- name: inputs
+SELECT
+    (SELECT md5(string_agg(signature, '' ORDER BY day)) FROM bpm.office_days WHERE office = :office),
+    (
+        SELECT max(decision_id) FROM bpm.promotion_decisions
+        WHERE office = :office AND action NOT IN ('waited', 'promoted', 'kept')
+    );
+
+-- name: source_problems
+SELECT source, problem FROM bpm.source_problems ORDER BY source;
+
+-- name: loggers
+-- `complete` is the share of the hours between a logger's first and last that it has data for.
+WITH covered AS (
+    SELECT
+        logger, place, min(hour) AS first_hour, max(hour) AS last_hour,
+        count(DISTINCT hour) AS hours
+    FROM bpm.hours
+    WHERE office = :office
+    GROUP BY logger, place
+)
+
+SELECT DISTINCT ON (p.place, p.logger)
+    p.logger, p.place, c.first_hour AS first_at,
+    (SELECT least(max(s.last_at), p.until) FROM bpm.series AS s WHERE s.logger = p.logger AND c.hours > 0) AS last_at,
+    c.hours / (1 + date_part('epoch', c.last_hour - c.first_hour) / 3600) AS complete
+FROM bpm.placements AS p
+LEFT JOIN covered AS c ON p.logger = c.logger AND p.place = c.place
+WHERE p.office = :office
+ORDER BY p.place ASC, p.logger ASC, p.until DESC;
+
+-- name: problem
+SELECT string_agg(DISTINCT value, ' ') AS problem
+FROM bpm.marks
+WHERE office = :office AND starts_with(mark, 'problem in ');

@@ -34,3 +34,11 @@ ON CONFLICT (training, job) DO UPDATE SET state = excluded.state;
 
 -- name: drop_checkpoint
 DELETE FROM bpm.checkpoints WHERE training = :training AND job = :job;
+
+-- name: latest_registered
+SELECT t.training
+FROM bpm.trainings AS t
+WHERE t.fingerprint = :fingerprint
+    AND EXISTS (SELECT FROM bpm.versions AS v WHERE v.training = t.training AND v.office = :office)
+ORDER BY t.started_at DESC
+LIMIT 1;

@@ -2,6 +2,7 @@ import os
 import subprocess
 
 from bpm_tasks.services.airflow_config import airflow_environment
+
 from tests.labs import BIN, copy_of_shared
 from tests.shared import SHARED, needs_shared
 

@@ -1,0 +1,84 @@
+"""Commands that run a lab's servers, and move a lab."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bpm_tasks.cli.options import LabOption, working_in
+from bpm_tasks.cli.terminal import show, showing_progress
+
+app = typer.Typer()
+
+
+@app.command()
+def up(
+    lab: LabOption = None,
+    airflow_port: Annotated[int, typer.Option(min=1, max=65535, envvar="BPM_AIRFLOW_PORT")] = 8080,
+    mlflow_port: Annotated[int, typer.Option(min=1, max=65535, envvar="BPM_MLFLOW_PORT")] = 5000,
+) -> None:
+    """Run Airflow and MLflow's UI on this machine, until interrupted."""
+    from bpm_tasks.services.deployment import Deployment
+    from bpm_tasks.services.up import run_servers
+
+    with working_in(lab) as opened:
+        run_servers(Deployment.on_loopback(opened, airflow_port, mlflow_port), show)
+
+
+@app.command()
+def serve(
+    component: Annotated[
+        str, typer.Argument(help="migrate, api-server, scheduler, dag-processor, worker or mlflow")
+    ],
+    lab: LabOption = None,
+) -> None:
+    """Run one component of a deployment on several machines."""
+    from bpm_tasks.services.components import command
+    from bpm_tasks.services.deployment import Deployment
+
+    with working_in(lab) as opened:
+        words, environment = command(Deployment.from_environment(opened), component)
+    os.umask(0o077)
+    os.execve(words[0], words, environment)
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], lab: LabOption = None) -> None:
+    """Write the whole lab to one file."""
+    from bpm_tasks.lab.backup import back_up
+
+    with working_in(lab) as opened:
+        back_up(opened, file)
+    show(f"The lab is in {file}.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+) -> None:
+    """Make a lab from a backup, in a new folder, on this machine's PostgreSQL."""
+    from bpm_tasks.lab import backup
+
+    with showing_progress():
+        backup.restore(file, folder)
+    show(f"The lab is in {folder}.")
+
+
+@app.command("exec", context_settings={"allow_interspersed_args": False})
+def execute(
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND...")], lab: LabOption = None
+) -> None:
+    """Run a program with the lab's registry open to it, in MLFLOW_TRACKING_URI."""
+    import signal
+    import subprocess
+
+    from bpm_tasks.registry.connection import tracking_uri
+
+    with working_in(lab) as opened:
+        environment = {"MLFLOW_TRACKING_URI": tracking_uri(opened), **os.environ}
+        with subprocess.Popen(command, env=environment) as program:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal tells the program itself.
+            signal.signal(signal.SIGTERM, lambda *_: program.terminate())
+    raise typer.Exit(program.returncode)

@@ -1,0 +1,1 @@
+"""The lab's page, which a plugin shows in Airflow."""

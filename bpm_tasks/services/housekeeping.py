@@ -1,0 +1,34 @@
+"""Clearing out Airflow's old runs and logs. The lab's own data are never touched."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+LARGEST_SERVER_LOG_BYTES = 50 << 20
+_TABLES = "asset_event,dag_run,job,log,task_instance,task_instance_history,xcom"
+
+
+def remove_old_runs(before: datetime) -> None:
+    """Airflow keeps tasks from its database, so its own command does this."""
+    words = ["db", "clean", "--yes", "--skip-archive", "--tables", _TABLES]
+    database = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": os.environ["BPM_AIRFLOW_DB_URL"]}
+    subprocess.run(
+        [sys.executable, "-m", "airflow", *words, "--clean-before-timestamp", before.isoformat()],
+        env={**os.environ, **database},
+        check=True,
+    )
+
+
+def remove_old_logs(home: Path, before: datetime) -> None:
+    for path in sorted((home / "logs").rglob("*"), reverse=True):
+        with suppress(OSError):  # A folder that still holds logs stays.
+            if path.is_dir():
+                path.rmdir()
+            elif path.stat().st_mtime < before.timestamp():
+                path.unlink()
+    for log in home.glob("*.log"):
+        if log.stat().st_size > LARGEST_SERVER_LOG_BYTES:
+            os.truncate(log, 0)
