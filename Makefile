@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint format lock
+.PHONY: setup demo test lint format lock compose-env
 
 setup: .venv/installed  ## The environment, and PostgreSQL's programs if they are missing
 	@scripts/install-programs postgresql
@@ -10,6 +10,7 @@ demo: setup  ## Make a lab with a simulated office and run it
 	$(BIN)/bpm demo
 
 test: setup  ## Every test, on the real parts
+	@-scripts/install-programs redis-server chromium docker-compose
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed
@@ -24,6 +25,9 @@ format: .venv/installed
 lock: $(BIN)/uv  ## Pin requirements.txt again after a change to pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
 		--no-annotate --custom-compile-command "make lock" pyproject.toml -o requirements.txt
+
+compose-env:  ## Write the secrets for docker-compose.yaml: make compose-env LAB=DIR
+	@scripts/compose-env "$(LAB)"
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'

@@ -12,7 +12,7 @@ from tests.labs import TestLab, simulated_lab
 for name in list(os.environ):
     if name.startswith(("BPM_", "MLFLOW_", "AIRFLOW", "AWS_")):
         del os.environ[name]
-os.environ.update(MLFLOW_DEFAULTS)
+os.environ.update(MLFLOW_DEFAULTS, AWS_EC2_METADATA_DISABLED="true", AWS_DEFAULT_REGION="us-east-1")
 
 
 @pytest.fixture(scope="session")

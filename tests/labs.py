@@ -13,6 +13,8 @@ from sqlalchemy import text
 from bpm_tasks import pipeline
 from bpm_tasks.lab.opened import open_lab
 from bpm_tasks.lab.scaffold import office_table
+from bpm_tasks.registry.connection import mlflow_client
+from bpm_tasks.rerun import Rerun
 from bpm_tasks.resources import DATA
 from bpm_tasks.simulated.office import simulate_office
 
@@ -28,6 +30,12 @@ def bpm(*words, ok=True, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done
+
+
+def results(status):
+    """A status without the times at which things happened to be done."""
+    keys = "augmented", "events", "updated", "baselines", "ranking", "findings"
+    return {name: [office[key] for key in keys] for name, office in status["offices"].items()}
 
 
 class TestLab:
@@ -83,9 +91,21 @@ class TestLab:
         assert not failures
         return tally
 
-    def run(self):
+    def alias(self, office="room"):
+        with self.open() as opened, mlflow_client(opened) as client:
+            version = client.get_registered_model(f"bpm-{office}").aliases.get("augmented")
+        return version and int(version)
+
+    def work_done(self):
+        """How many trainings, versions, scorings and decisions there are."""
+        tables = "trainings", "versions", "scorings", "promotion_decisions"
+        return self.rows("SELECT " + ", ".join(f"(SELECT count(*) FROM bpm.{t})" for t in tables))[
+            0
+        ]
+
+    def run(self, **rerun):
         with self.open() as opened:
-            assert pipeline.ingest(opened)[1] + pipeline.augment(opened) == []
+            assert pipeline.ingest(opened)[1] + pipeline.augment(opened, Rerun(**rerun)) == []
 
     def rows(self, query, **values):
         with self.open() as opened, opened.warehouse.transaction() as transaction:

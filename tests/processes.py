@@ -1,6 +1,8 @@
 """Watching for things that happen in other processes."""
 
+import socket
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -23,3 +25,19 @@ def processes_of(folder):
         if mentioned and facts["status"] != psutil.STATUS_ZOMBIE:
             found.append(process)
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def listening(processes):
+    """The addresses on which these processes accept connections."""
+    addresses = set()
+    for process in processes:
+        with suppress(psutil.Error):
+            addresses |= {
+                each.laddr for each in process.net_connections() if each.status == "LISTEN"
+            }
+    return addresses

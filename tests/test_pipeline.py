@@ -8,21 +8,18 @@ from bpm_tasks.simulated.office import simulate_office
 from tests.labs import copy_of_shared
 from tests.shared import SHARED, needs_shared
 
-WORK_DONE = """SELECT (SELECT count(*) FROM bpm.trainings), (SELECT count(*) FROM bpm.versions),
-    (SELECT count(*) FROM bpm.scorings), (SELECT count(*) FROM bpm.promotion_decisions)"""
-
 
 @needs_shared
 def test_a_real_office_gets_a_third_of_hunts_error_and_a_second_run_does_nothing(tmp_path):
     lab = copy_of_shared(SHARED / "labs/mons", tmp_path / "mons")
     lab.bpm("run")
-    status, done = lab.status(), lab.rows(WORK_DONE)
+    status, done = lab.status(), lab.work_done()
     mons = status["offices"]["mons"]
     assert mons["augmented"]["brier"] == mons["cross_validated"]["brier"]
     assert mons["augmented"]["brier"] <= mons["baselines"]["hunt"]["brier"] / 3
     assert lab.value("SELECT count(*) FROM readings WHERE quantity = 'illuminance'") == 20_560
     assert "Training" not in lab.bpm("run").stderr
-    assert (lab.status(), lab.rows(WORK_DONE)) == (status, done)
+    assert (lab.status(), lab.work_done()) == (status, done)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +41,7 @@ def test_new_readings_are_scored_without_tensorflow(trained):
             file.rename(trained.inbox / file.name)
     script = "import sys; sys.modules['tensorflow'] = None; from bpm_tasks.cli import main; main()"
     subprocess.run([sys.executable, "-c", script, "run"], cwd=trained.root, check=True)
-    assert trained.rows(WORK_DONE)[0][:3] == (1, 11, 2)
+    assert trained.work_done()[:3] == (1, 11, 2)
 
 
 def test_one_offices_bad_experiment_stops_no_other(trained):

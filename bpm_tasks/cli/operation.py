@@ -31,6 +31,7 @@ def serve(
     component: Annotated[
         str, typer.Argument(help="migrate, api-server, scheduler, dag-processor, worker or mlflow")
     ],
+    check: Annotated[bool, typer.Option("--check", help="Only test that it is alive.")] = False,
     lab: LabOption = None,
 ) -> None:
     """Run one component of a deployment on several machines."""
@@ -38,7 +39,7 @@ def serve(
     from bpm_tasks.services.deployment import Deployment
 
     with working_in(lab) as opened:
-        words, environment = command(Deployment.from_environment(opened), component)
+        words, environment = command(Deployment.from_environment(opened), component, check=check)
     os.umask(0o077)
     os.execve(words[0], words, environment)
 

@@ -3,9 +3,11 @@
 import json
 import os
 import secrets
+import socket
 import sys
 from urllib.parse import urlsplit
 
+from bpm_tasks.digests import digest
 from bpm_tasks.errors import UserError
 from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.registry.connection import MLFLOW_DEFAULTS, tracking_uri
@@ -27,10 +29,14 @@ _AIRFLOW_TUNING = {
 }
 
 
-def command(deployment: Deployment, component: str) -> Command:
+def command(deployment: Deployment, component: str, *, check: bool = False) -> Command:
+    """The command that runs a component, or that exits with 0 if it is alive on this machine."""
+    # Workers that share a host name have homes of their own, and the other way round.
+    worker = f"{digest(deployment.home)[:8]}@{socket.gethostname()}"
+    if check:
+        return [sys.executable, "-m", *_health_check(component, worker)], _airflow(deployment)
     if component == "mlflow":
         return _mlflow(deployment)
-    worker = f"worker-{secrets.token_hex(4)}"
     arguments = {
         "migrate": ["db", "migrate"],
         "api-server": ["api-server"],
@@ -39,12 +45,22 @@ def command(deployment: Deployment, component: str) -> Command:
         "dag-processor": ["dag-processor"],
         "worker": [
             *("celery", "worker", "--skip-serve-logs", "--without-mingle", "--without-gossip"),
-            *("-H", f"{worker}@%h", "--pid", str(deployment.home / f"{worker}.pid")),
+            *("-H", worker, "--pid", str(deployment.home / f"worker-{secrets.token_hex(4)}.pid")),
         ],
     }
     if component not in arguments:
         raise UserError(f"There is no component {component!r}: {', '.join(arguments)}, mlflow.")
     return [sys.executable, "-m", "airflow", *arguments[component]], _airflow(deployment)
+
+
+def _health_check(component: str, worker: str) -> list[str]:
+    jobs = {"scheduler": "SchedulerJob", "dag-processor": "DagProcessorJob"}
+    if component in jobs:
+        return ["airflow", "jobs", "check", "--local", "--job-type", jobs[component]]
+    if component == "worker":
+        app = "airflow.providers.celery.executors.celery_executor.app"
+        return ["celery", "--app", app, "inspect", "ping", "--timeout", "10", "-d", worker]
+    raise UserError("--check is for the scheduler, the dag-processor and a worker.")
 
 
 def _airflow(deployment: Deployment) -> dict[str, str]:

@@ -8,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 LARGEST_SERVER_LOG_BYTES = 50 << 20
-_TABLES = "asset_event,dag_run,job,log,task_instance,task_instance_history,xcom"
+# A run takes its tasks and XComs with it.
+_TABLES = "asset_event,celery_taskmeta,dag_run,job,log"
 
 
 def remove_old_runs(before: datetime) -> None:

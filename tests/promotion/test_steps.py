@@ -12,12 +12,6 @@ from bpm_tasks.simulated.habits import follows_experiment, follows_hunt
 from bpm_tasks.simulated.office import simulate_office
 
 
-def alias(lab, office="room"):
-    with lab.open() as opened, mlflow_client(opened) as client:
-        version = client.get_registered_model(f"bpm-{office}").aliases.get("augmented")
-    return version and int(version)
-
-
 def actions(lab, office="room"):
     query = "SELECT action FROM decisions WHERE office = :office ORDER BY decided_at"
     return [action for (action,) in lab.rows(query, office=office)]
@@ -46,30 +40,30 @@ def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move
                 assert "needs 30 scored events on 5 days" in waiting["reason"]
         assert trained.value("SELECT count(DISTINCT day) FROM scored_events") >= 30
         assert 1 <= actions(trained, "daily").count("promoted") <= 2
-        settled = alias(trained, "daily")
+        settled = trained.alias("daily")
         for export in exports[4 * 42 :]:
             export.write(trained.inbox)
         trained.run()
-        assert alias(trained, "daily") < settled
+        assert trained.alias("daily") < settled
 
 
 def test_a_design_with_no_office_is_registered_and_waits_for_a_choice(trained):
     trained.append('[offices.design]\nexperiment = "ive.csv"\n')
     trained.run()
     assert trained.value("SELECT count(*) FROM bpm.versions WHERE office = 'design'") == 11
-    assert alias(trained, "design") is None
+    assert trained.alias("design") is None
     trained.bpm("promote", "design", "--alpha", "0.5")
     trained.run()
-    assert alias(trained, "design") == 6
+    assert trained.alias("design") == 6
     assert trained.status()["offices"]["design"]["augmented"]["alpha"] == 0.5
 
 
 def test_promoting_pinning_and_rolling_back_by_hand(trained):
-    best = alias(trained)
+    best = trained.alias()
     trained.bpm("promote", "room", 2, "--pin")
     trained.append("[promotion]\nmin_gain = 0.001\n")
     trained.run()
-    assert alias(trained) == 2
+    assert trained.alias() == 2
     assert "beaten by: logistic regression" in trained.bpm("status").stdout
     with trained.open() as lab:
         manual.choose(lab, "room", 3, pin=False)
@@ -79,7 +73,7 @@ def test_promoting_pinning_and_rolling_back_by_hand(trained):
         manual.choose(lab, "room", 1, pin=True)
     trained.bpm("unpin", "room")
     trained.run()
-    assert alias(trained) == best
+    assert trained.alias() == best
 
 
 def test_an_alias_moved_in_mlflow_is_respected(trained):
@@ -87,22 +81,22 @@ def test_an_alias_moved_in_mlflow_is_respected(trained):
         client.set_registered_model_alias("bpm-room", "augmented", "4")
     trained.run()
     assert actions(trained) == ["promoted", "chosen"]
-    assert trained.status()["offices"]["room"]["augmented"]["version"] == alias(trained) == 4
+    assert trained.status()["offices"]["room"]["augmented"]["version"] == trained.alias() == 4
 
 
-def test_a_version_that_does_not_load_never_gets_the_alias(trained):
-    before = alias(trained)
+def test_a_version_that_does_not_load_never_gets_the_trained.alias():
+    before = trained.alias()
     with trained.open() as lab, mlflow_client(lab) as client:
         location = client.get_model_version_download_uri("bpm-room", "1")
         shutil.rmtree(Path(urlsplit(location).path, "data"))
     assert "does not load" in trained.bpm("promote", "room", 1, ok=False).stderr
-    assert (alias(trained), actions(trained)) == (before, ["promoted"])
+    assert (trained.alias(), actions(trained)) == (before, ["promoted"])
 
 
 def test_a_retrained_equal_does_not_unseat_the_holder_and_two_runs_decide_once(trained):
-    before = alias(trained)
+    before = trained.alias()
     trained.append("[method]\nseed = 1\n")
     with ThreadPoolExecutor() as pool:
         list(pool.map(trained.bpm, ["run", "run"]))
     assert trained.value("SELECT count(DISTINCT version) FROM bpm.versions") == 22
-    assert (alias(trained), actions(trained)) == (before, ["promoted", "kept"])
+    assert (trained.alias(), actions(trained)) == (before, ["promoted", "kept"])

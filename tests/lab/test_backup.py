@@ -1,0 +1,32 @@
+import shutil
+import sys
+
+from tests.labs import TestLab, bpm
+
+LOOK_UP = "import mlflow.pyfunc; mlflow.pyfunc.load_model('models:/bpm-room@augmented')"
+
+
+def test_a_restored_lab_is_the_same_and_its_models_load(trained, tmp_path):
+    before = trained.contents(), trained.status(), trained.work_done(), trained.alias()
+    trained.bpm("backup", trained.root / "lab.tgz")
+    backup = (trained.root / "lab.tgz").rename(tmp_path / "lab.tgz")
+    assert backup.stat().st_mode & 0o077 == 0
+    assert "exists" in trained.bpm("backup", backup, ok=False).stderr
+    assert "not empty" in bpm("restore", backup, trained.root, ok=False).stderr
+    shutil.rmtree(trained.root)
+
+    bpm("restore", backup, tmp_path / "elsewhere")
+    restored = TestLab(tmp_path / "elsewhere")
+    assert (restored.root / "archive").stat().st_mode & 0o077 == 0
+    restored.bpm("exec", sys.executable, "-c", LOOK_UP)
+    restored.run()
+    assert (
+        restored.contents(),
+        restored.status(),
+        restored.work_done(),
+        restored.alias(),
+    ) == before
+
+    (tmp_path / "cut.tgz").write_bytes(backup.read_bytes()[:500_000])
+    assert "damaged" in bpm("restore", tmp_path / "cut.tgz", tmp_path / "cut", ok=False).stderr
+    assert not (tmp_path / "cut").exists()
