@@ -30,10 +30,11 @@ def back_up(lab: Lab, file: Path) -> None:
         raise UserError(f"{file} exists. Choose a new name.")
     root, offices = lab.folder.root, sorted(lab.settings.offices)
     with ExitStack() as held:
+        pause = held.enter_context(lab.warehouse.transaction())
         for name in ("promotion", "registry"):
             for office in offices:
-                held.enter_context(lab.warehouse.lock(name, office))
-        held.enter_context(lab.warehouse.lock("ingest"))
+                pause.lock(name, office)
+        pause.lock("ingest")
         scratch = Path(held.enter_context(tempfile.TemporaryDirectory(dir=file.parent, prefix=".")))
         skipped = {scratch.resolve(), *(root / name for name in _LEFT_OUT)}
         progress.report("Writing the backup")

@@ -27,6 +27,8 @@ _AIRFLOW_TUNING = {
     "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
     "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "30",
 }
+# The job runner alone takes 2 GB.
+_MLFLOW_UNUSED = ("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY")
 
 
 def command(deployment: Deployment, component: str, *, check: bool = False) -> Command:
@@ -104,7 +106,7 @@ def _airflow(deployment: Deployment) -> dict[str, str]:
 def _mlflow(deployment: Deployment) -> Command:
     """On loopback it shows the lab's own database. Shared, it has a login and the artifacts."""
     hosts = {"localhost", "127.0.0.1"}
-    environment = {**MLFLOW_DEFAULTS, **os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment = {**MLFLOW_DEFAULTS, **dict.fromkeys(_MLFLOW_UNUSED, "false"), **os.environ}
     if deployment.broker is None:
         artifacts = deployment.lab.folder.private("mlflow").as_uri()
         store = tracking_uri(deployment.lab)

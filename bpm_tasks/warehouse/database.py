@@ -47,6 +47,10 @@ class Transaction:
     def row(self, query: str, /, **values: Any) -> Row | None:
         return self.run(query, **values).first()
 
+    def lock(self, *name: object) -> None:
+        """Wait to be the only holder of `name`, on any machine, until this transaction ends."""
+        self.run("schema.lock", name=":".join(map(str, name)))
+
     def cursor(self) -> Any:
         """The driver's own cursor, for scripts and COPY."""
         return self.connection.connection.cursor()
@@ -107,7 +111,7 @@ class Warehouse:
 
     @contextmanager
     def lock(self, *name: object) -> Iterator[None]:
-        """Wait to be the only holder of `name`, on any machine. A holder's death releases it."""
+        """Hold a lock across other transactions. The holder's death releases it."""
         with self.transaction() as transaction:
-            transaction.run("schema.lock", name=":".join(map(str, name)))
+            transaction.lock(*name)
             yield

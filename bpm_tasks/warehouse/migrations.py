@@ -13,7 +13,7 @@ def migrate(warehouse: Warehouse) -> None:
     with warehouse.transaction() as transaction:
         if _applied(transaction) == scripts.keys():
             return
-        transaction.run("schema.lock", name="migrate")
+        transaction.lock("migrate")
         transaction.run("schema.create")
         applied = _applied(transaction)
         if unknown := [name for name in applied - scripts.keys() if name.endswith(".sql")]:

@@ -16,7 +16,8 @@ sys.path += sys.argv[1:]
 import bpm_lab
 bag = DagBag(sys.argv[1])
 imported = sorted(set(sys.modules) - before)
-versions = {name: SerializedDagModel.hash(DagSerialization.to_dict(dag)) for name, dag in bag.dags.items()}
+stored = {name: DagSerialization.to_dict(dag) for name, dag in bag.dags.items()}
+versions = {name: SerializedDagModel.hash(dag) for name, dag in stored.items()}
 docs = all("If " in dag.doc_md for dag in bag.dags.values())
 print(json.dumps([bag.import_errors, versions, imported, docs]))
 """

@@ -84,7 +84,7 @@ def test_an_alias_moved_in_mlflow_is_respected(trained):
     assert trained.status()["offices"]["room"]["augmented"]["version"] == trained.alias() == 4
 
 
-def test_a_version_that_does_not_load_never_gets_the_trained.alias():
+def test_a_version_that_does_not_load_never_gets_the_alias(trained):
     before = trained.alias()
     with trained.open() as lab, mlflow_client(lab) as client:
         location = client.get_model_version_download_uri("bpm-room", "1")
