@@ -36,6 +36,13 @@ def read_contexts(content: bytes) -> pd.DataFrame:
     return read_table(content, ["occupied", "leave", "work_area_lux"], ["outdoor"])
 
 
+def one_context(lux: str, occupied: bool | None, leave: str, outdoor: str) -> pd.DataFrame:
+    if occupied is None:
+        occupied = leave.lower() == "none"
+    cells = {"occupied": int(occupied), "leave": leave, "outdoor": outdoor, "work_area_lux": lux}
+    return pd.DataFrame([cells], dtype="str")
+
+
 def predict(lab: Lab, model: ModelKey, contexts: pd.DataFrame) -> NDArray[np.float64]:
     """`p_light_on` for each row of a table of text."""
     written = contexts["work_area_lux"]

@@ -34,7 +34,7 @@ def ingest(lab: Lab) -> tuple["Tally", list[str]]:
 
 
 def augment(lab: Lab, rerun: Rerun = EVERYDAY) -> list[str]:
-    """Take each office from its experiment to a decision. Returns the offices' failures."""
+    """Take each office from its experiment to its report. Returns the offices' failures."""
     stages = train, score, promote, rank
     return _each_office(lab, rerun, lambda office: synthesize(lab, office, rerun), stages)
 
@@ -115,6 +115,15 @@ def promote(lab: Lab, office: str, training: str, rerun: Rerun) -> None:
             steps.promote(lab, office, training, rerun)
 
 
+def report(lab: Lab, office: str, rerun: Rerun = EVERYDAY) -> None:
+    """The report is of the office as it stands, whatever the rerun looked at."""
+    from bpm_tasks.report.write import write_report
+
+    if not rerun.dry_run:
+        with _problem_kept(lab, office, "report"):
+            write_report(lab, office)
+
+
 def _refresh(lab: Lab, tally: "Tally") -> None:
     from bpm_tasks.events.refresh import refresh_events
     from bpm_tasks.ingest.load import apply_settings
@@ -133,6 +142,7 @@ def _each_office(
             if training := training_of(office):
                 for stage in stages:
                     stage(lab, office, training, rerun)
+            report(lab, office, rerun)
         except UserError as error:
             failures.append(f"{office}: {error}")
     return failures

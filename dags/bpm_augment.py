@@ -1,4 +1,4 @@
-"""### Train, score and promote
+"""### Train, score, promote and report
 
 `bpm_ingest` wakes this when an office has new events, or a changed experiment or setting. New
 events re-score the stored models and may move the alias. Only a changed experiment or `[method]`
@@ -122,6 +122,11 @@ def bpm_augment() -> None:
                 getattr(pipeline, stage)(lab, office, work["training"], rerun)
 
     @task
+    def write_report(office: str) -> None:
+        with asked(office) as (lab, rerun):
+            pipeline.report(lab, office, rerun)
+
+    @task
     def link_mlflow(office: str, work: Any) -> str | None:
         from bpm_tasks.registry.runs import link_to_airflow
 
@@ -147,8 +152,9 @@ def bpm_augment() -> None:
         score, promote = stage("score_models", "score"), stage("promote_best", "promote")
         link: Any = link_mlflow(name, work)
         link.operator.operator_extra_links = (MlflowLink(),)
-        train >> score >> promote >> link
-        train >> rank >> link
+        train >> [rank, score]
+        score >> promote
+        [rank, promote] >> write_report(name) >> link
         return link
 
     offices = office.expand(name=find_offices())

@@ -92,6 +92,10 @@ def run(
         say_tally(tally)
         failures += pipeline.augment(opened, rerun)
         show_status(lab_status(opened))
+        if opened.settings.offices and not dry_run:
+            show(
+                f"Reports: {os.environ.get('BPM_OUTPUT_URL') or lab or opened.folder.root}/reports"
+            )
     if failures:
         raise UserError("\n".join(failures))
 

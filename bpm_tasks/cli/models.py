@@ -19,18 +19,34 @@ AlphaOption = Annotated[
 @app.command()
 def predict(
     office: OfficeArgument,
-    contexts: Annotated[Path, typer.Argument(metavar="CONTEXTS.csv")],
+    contexts: Annotated[Path | None, typer.Argument(metavar="[CONTEXTS.csv]")] = None,
+    lux: Annotated[
+        str | None,
+        typer.Option("--lux", "--work-area-lux", help="Daylight on the desk, in place of a file."),
+    ] = None,
+    occupied: Annotated[
+        bool | None, typer.Option("--occupied/--vacant", help="Occupied, unless it is a leave.")
+    ] = None,
+    leave: Annotated[str | None, typer.Option(help="none, short or long.")] = None,
+    outdoor: Annotated[str | None, typer.Option(help="dark, normal or bright.")] = None,
     alpha: AlphaOption = None,
     lab: LabOption = None,
 ) -> None:
     """Print the contexts as CSV, with the chance that the light is on."""
     from bpm_tasks import lookup
 
+    has_flags = any(flag is not None for flag in (lux, occupied, leave, outdoor))
+    if (contexts and has_flags) or (not contexts and lux is None):
+        raise UserError("Give either a file of contexts, or one context with --lux.")
     with working_in(lab) as opened:
         model = lookup.chosen_model(opened, office, alpha)
         try:
-            table = lookup.read_contexts(contexts.read_bytes())
+            if contexts:
+                table = lookup.read_contexts(contexts.read_bytes())
+            else:
+                table = lookup.one_context(str(lux), occupied, leave or "none", outdoor or "")
             table["p_light_on"] = lookup.predict(opened, model, table)
         except UserError as error:
-            raise UserError(f"{contexts}: {error}") from None
+            message = f"{contexts}: {error}" if contexts else str(error).removeprefix("row 0: ")
+            raise UserError(message) from None
     show_csv([list(table), *table.to_numpy().tolist()])

@@ -1,6 +1,7 @@
 """Commands that run a lab's servers, and move a lab."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -79,6 +80,7 @@ def execute(
 
     with working_in(lab) as opened:
         environment = {"MLFLOW_TRACKING_URI": tracking_uri(opened), **os.environ}
+        environment["PATH"] = f"{os.environ.get('PATH', os.defpath)}:{Path(sys.executable).parent}"
         with subprocess.Popen(command, env=environment) as program:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal tells the program itself.
             signal.signal(signal.SIGTERM, lambda *_: program.terminate())

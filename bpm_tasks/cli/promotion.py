@@ -9,6 +9,7 @@ from bpm_tasks.cli.terminal import show
 from bpm_tasks.errors import UserError
 
 if TYPE_CHECKING:
+    from bpm_tasks.lab.opened import Lab
     from bpm_tasks.promotion.history import Decision
 
 app = typer.Typer()
@@ -30,7 +31,7 @@ def promote(
         raise UserError("Name either a VERSION or --alpha.")
     with working_in(lab) as opened:
         choice = chosen_model(opened, office, alpha) if version is None else version
-        _show(choose(opened, office, choice, pin=pin))
+        _conclude(opened, office, choose(opened, office, choice, pin=pin))
 
 
 @app.command()
@@ -39,7 +40,7 @@ def pin(office: OfficeArgument, lab: LabOption = None) -> None:
     from bpm_tasks.promotion.manual import set_pinned
 
     with working_in(lab) as opened:
-        _show(set_pinned(opened, office, True))
+        _conclude(opened, office, set_pinned(opened, office, True))
 
 
 @app.command()
@@ -48,7 +49,7 @@ def unpin(office: OfficeArgument, lab: LabOption = None) -> None:
     from bpm_tasks.promotion.manual import set_pinned
 
     with working_in(lab) as opened:
-        _show(set_pinned(opened, office, False))
+        _conclude(opened, office, set_pinned(opened, office, False))
 
 
 @app.command()
@@ -57,8 +58,11 @@ def rollback(office: OfficeArgument, lab: LabOption = None) -> None:
     from bpm_tasks.promotion.manual import roll_back
 
     with working_in(lab) as opened:
-        _show(roll_back(opened, office))
+        _conclude(opened, office, roll_back(opened, office))
 
 
-def _show(decision: "Decision") -> None:
+def _conclude(lab: "Lab", office: str, decision: "Decision") -> None:
+    from bpm_tasks import pipeline
+
     show(f"Augmented BPM: α = {decision.alpha:g}, version {decision.version}. {decision.reason}")
+    pipeline.report(lab, office)

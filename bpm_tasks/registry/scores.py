@@ -1,11 +1,14 @@
-"""What is found out about a registered training: its errors, and its feature ranking."""
+"""What is found out about a registered training: its errors, ranking and figures."""
 
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.registry import descriptions
 from bpm_tasks.registry.connection import mlflow_client
-from bpm_tasks.registry.location import registry_key
+from bpm_tasks.registry.location import model_name, registry_key
 from bpm_tasks.registry.versions import log_facts, parent_run_id, registered_versions
 from bpm_tasks.rerun import Rerun
 from bpm_tasks.scoring.steps import Scoring
@@ -28,6 +31,8 @@ def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
             for ratio in card["updated"]:
                 version = versions[ModelKey(scoring.training, ratio["alpha"])]
                 log_facts(client, version.run_id, {**_flat(ratio), **sizes}, step)
+                described = descriptions.of_version(ratio["alpha"], card)
+                client.update_model_version(model_name(office), str(version.version), described)
             log_facts(client, version.parent_run_id, _overall(card), step)
         lab.warehouse.set_mark(office, mark, scoring.scoring)
 
@@ -70,6 +75,13 @@ def log_ranking(lab: Lab, office: str, training: str) -> None:
         log_facts(client, run_id, facts)
         client.log_dict(run_id, summary.participants, "participants.json")
     lab.warehouse.set_mark(office, mark, training)
+
+
+def log_pictures(lab: Lab, office: str, training: str, pictures: Mapping[str, bytes]) -> None:
+    with mlflow_client(lab) as client, tempfile.TemporaryDirectory() as scratch:
+        for name, png in pictures.items():
+            Path(scratch, f"{name}.png").write_bytes(png)
+        client.log_artifacts(parent_run_id(lab, office, training), scratch, "figures")
 
 
 def _overall(card: Mapping[str, Any]) -> dict[str, float]:

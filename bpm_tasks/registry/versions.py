@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpm_tasks import progress
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.registry import descriptions
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import external_uri, model_name, registry_key
 from bpm_tasks.registry.runs import close_open_runs
@@ -95,14 +96,17 @@ class _Registration:
     def _experiment(self) -> str:
         if experiment := self._client.get_experiment_by_name(self._name):
             return str(experiment.experiment_id)
-        if (external_uri() or "").startswith("http"):  # A server says where artifacts go.
-            return self._client.create_experiment(self._name)
-        folder = self._lab.folder.private("mlflow") / self._name
-        return self._client.create_experiment(self._name, folder.as_uri())
+        artifacts = None  # A server says where they go.
+        if not (external_uri() or "").startswith("http"):
+            artifacts = (self._lab.folder.private("mlflow") / self._name).as_uri()
+        kind = {"mlflow.experimentKind": "custom_model_development"}  # The UI's view of runs.
+        return self._client.create_experiment(self._name, artifacts, kind)
 
     def _create_model(self) -> None:
         if not self._client.search_registered_models(f"name = '{self._name}'"):
-            self._client.create_registered_model(self._name)
+            self._client.create_registered_model(
+                self._name, description=descriptions.of_model(self._office)
+            )
 
     def _run(self, name: str, tags: dict[str, str]) -> "Run":
         from mlflow.entities import Dataset, DatasetInput, Param
@@ -144,5 +148,6 @@ class _Registration:
             f"{run.info.artifact_uri}/model",
             run.info.run_id,
             tags={"alpha": f"{model.alpha:g}", "training": model.training},
+            description=descriptions.of_version(model.alpha),
         )
         return int(version.version)

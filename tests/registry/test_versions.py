@@ -44,7 +44,7 @@ def test_mlflow_learns_nothing_of_when_the_occupant_was_in(finished):
         logged = repr(client.search_runs([experiment.experiment_id]))
         logged += repr(client.search_model_versions())
     for file in (finished.root / "mlflow").rglob("*"):
-        if file.is_file() and file.suffix not in (".npz", ".keras"):
+        if file.is_file() and file.suffix not in (".npz", ".keras", ".png"):
             logged += file.read_text(errors="replace")
     assert "2016-" not in logged
 

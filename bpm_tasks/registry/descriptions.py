@@ -1,0 +1,36 @@
+"""What the registry says of a model and of each version."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_INPUTS = """\
+Input columns:
+- `occupied`: true after an arrival or a return, false after an exit (or 1 and 0)
+- `leave`: `short` (under an hour) or `long` for an intermediate leave, else `none`
+- `outdoor`: `dark`, `normal` or `bright`; if it is missing, the model averages over them
+- `work_area_lux`: daylight on the desk, without the lamp
+
+Output: `p_light_on`, from 0 to 1."""
+
+
+def of_model(office: str) -> str:
+    return (
+        f"The chance that the light in {office} is on after its occupant comes or goes. Each "
+        "version mixes an existing building performance model with a virtual-environment "
+        "experiment, and says how it scored. The alias `augmented` marks the one to use."
+        f"\n\n{_INPUTS}"
+    )
+
+
+def of_version(alpha: float, card: Mapping[str, Any] | None = None) -> str:
+    scored = "It has not been scored against a physical office."
+    if card:
+        (own,) = (ratio for ratio in card["updated"] if ratio["alpha"] == alpha)
+        scored = (
+            f"On {card['events']} events of {card['days']} days its Brier score is "
+            f"{own['brier']:.3f} (95%: {own['brier_low']:.3f} to {own['brier_high']:.3f}); lower "
+            f"is better. Hunt's is {card['baselines']['hunt']['brier']:.3f}, and the best "
+            f"ratio's, cross-validated, is {card['cross_validated']['brier']:.3f}."
+        )
+    mixed = f"{alpha:.0%} experiment and {1 - alpha:.0%} existing BPM"
+    return f"α = {alpha:g}: the chance that the light is on, from {mixed}. {scored}\n\n{_INPUTS}"

@@ -1,0 +1,98 @@
+"""Writing an office's report when what it shows has changed."""
+
+import json
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from bpm_tasks import progress
+from bpm_tasks.digests import digest
+from bpm_tasks.events.findings import describe_findings
+from bpm_tasks.html import render
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.lab.output import output
+from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.pending import inputs_of
+from bpm_tasks.promotion.history import latest_decision
+from bpm_tasks.registry.scores import log_pictures
+from bpm_tasks.report.verdict import verdict
+from bpm_tasks.scoring.names import BASELINES
+from bpm_tasks.scoring.steps import score
+from bpm_tasks.status import office_status
+from bpm_tasks.training.stored import stored_network, stored_training
+
+
+def write_report(lab: Lab, office: str) -> None:
+    reports, name = output(lab.folder, "reports"), f"{office}.html"
+    with lab.warehouse.lock("report", office):
+        status = office_status(lab, office)
+        del status["problem"]  # A report is of results alone.
+        training = lab.warehouse.mark(office, "training")
+        shown = digest(inputs_of(lab, office), training, status)
+        if lab.warehouse.mark(office, "report") == shown and reports.has(name):
+            return
+        progress.report("Writing the reports")
+        from bpm_tasks.report import office_figures
+
+        with lab.warehouse.transaction() as transaction:
+            days = office_figures.days_by_hours(transaction, office)
+            day = office_figures.one_day(transaction, office, ZoneInfo(lab.settings.timezone))
+            files = transaction.rows("report.files", office=office)
+        models = _models(lab, office, training, status) if training else None
+        page = render(
+            "report.html",
+            name=office,
+            office=status,
+            models=models,
+            days=days,
+            day=day,
+            files=files,
+            findings=list(describe_findings(status["findings"])),
+            baselines=BASELINES,
+            timezone=lab.settings.timezone,
+            settings=_in_lines(
+                lab.folder.office(office).model_dump(
+                    mode="json", by_alias=True, exclude_defaults=True
+                )
+            )
+            | _in_lines(lab.settings.promotion.model_dump()),
+        )
+        reports.write(name, page.encode())
+        if training and models:
+            log_pictures(
+                lab, office, training, {key: each.png for key, each in models["pictures"].items()}
+            )
+        lab.warehouse.set_mark(office, "report", shown)
+
+
+def _models(lab: Lab, office: str, training: str, status: dict[str, Any]) -> dict[str, Any]:
+    from bpm_tasks.report import model_figures
+
+    stored, scoring = stored_training(lab.warehouse, training), score(lab, office, training)
+    decision, events = latest_decision(lab.warehouse, office), scoring.events
+    network = stored_network(lab.warehouse, decision.holder) if decision.holder else None
+    tested = pd.DataFrame(status["participants"]["contexts"])
+    pictures = {"curves": model_figures.curves(stored, network, events, tested)}
+    found = None
+    if scoring.card:
+        alpha = decision.alpha if decision.training == training else None
+        pictures["errors"] = model_figures.errors_by_ratio(scoring.card, alpha)
+        if network:
+            predicted = network.predict(events)
+            existing = existing_bpm(stored.settings)(events["work_area_lux"].to_numpy(float))
+            found = verdict(predicted, existing, events, decision.brier or 0)
+            pictures["calibration"] = model_figures.calibration(predicted, events)
+    if status["ranking"]:
+        pictures["ranking"] = model_figures.ranking(status["ranking"]["factors"])
+    return {
+        "pictures": pictures,
+        "verdict": found,
+        "card": scoring.card,
+        "settings": _in_lines(stored.settings.model_dump(mode="json")),
+        "digests": stored.digests,
+    }
+
+
+def _in_lines(settings: dict[str, Any]) -> dict[str, str]:
+    return {key: json.dumps(value, ensure_ascii=False) for key, value in settings.items()}
