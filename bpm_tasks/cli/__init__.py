@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bpm_tasks.cli import experiments, labs, models, operation, promotion, readings
+from bpm_tasks.cli import annual, experiments, labs, models, operation, promotion, readings
 from bpm_tasks.cli.terminal import say
 from bpm_tasks.errors import UserError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (labs, readings, experiments, models, promotion, operation):
+for commands in (labs, readings, experiments, models, annual, promotion, operation):
     app.add_typer(commands.app)
 
 

@@ -1,0 +1,1 @@
+"""Simulated years of lighting in a design, and the schedule that EnergyPlus takes."""
