@@ -9,7 +9,8 @@ from bpm_tasks.method.backend import keras
 from bpm_tasks.method.predictor import FEATURES, Floats
 
 Weights = Sequence[NDArray[np.float32]]
-LUX_SCALE = 1.5
+# Steep first neurons can draw the sharp corners at an experiment's tested illuminances.
+LUX_SCALE = 2.5
 
 
 def build_ann(weights: Weights, penalty: float = 0) -> keras.Model:

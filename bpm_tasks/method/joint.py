@@ -12,12 +12,15 @@ the optimum is the same, without the noise of the draw.
 import numpy as np
 
 from bpm_tasks.method.ann import Weights, build_ann, initial_weights
-from bpm_tasks.method.convergence import ROUND_STEPS, Convergence
+from bpm_tasks.method.convergence import Convergence
 from bpm_tasks.method.descent import Descent
 from bpm_tasks.method.epochs import Fitted, Progress
 from bpm_tasks.method.predictor import FEATURES, Codes, Floats
 from bpm_tasks.method.preprocessing import Dataset, Datasets
 from bpm_tasks.method.settings import MethodSettings
+
+# Shorter rounds cut the rate before the corners are learnt.
+ROUND_STEPS = 200
 
 
 def train_jointly(

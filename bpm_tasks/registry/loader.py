@@ -4,8 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from mlflow.exceptions import MlflowException
 
-from ..method.predictor import Network
+from ..method.predictor import ContextError, Network
+
+
+class RefusedContext(MlflowException, ValueError):
+    """MLflow's server passes on the message of its own kind of error alone."""
 
 
 class UpdatedBpm:
@@ -13,7 +18,11 @@ class UpdatedBpm:
         self._network = network
 
     def predict(self, contexts: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        return pd.DataFrame({"p_light_on": self._network.predict(contexts)}, index=contexts.index)
+        try:
+            chances = self._network.predict(contexts)
+        except ContextError as error:
+            raise RefusedContext.invalid_parameter_value(str(error)) from None
+        return pd.DataFrame({"p_light_on": chances}, index=contexts.index)
 
 
 def _load_pyfunc(data_path: str) -> UpdatedBpm:

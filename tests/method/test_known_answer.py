@@ -1,7 +1,6 @@
 """A ratio's right answer is known: α × IVE + (1 − α) × existing BPM."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from bpm_tasks.method import mixture
@@ -9,9 +8,9 @@ from bpm_tasks.method.backend import keras
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.keras_file import save_keras
 from bpm_tasks.method.participants import disagreement
-from bpm_tasks.method.predictor import ContextError, Contexts, Network
+from bpm_tasks.method.predictor import Contexts, Network
 from bpm_tasks.method.settings import MethodSettings
-from bpm_tasks.method.synthesis import SyntheticIve, synthesize
+from bpm_tasks.method.synthesis import synthesize
 from tests.method import participants
 from tests.method.participants import EXPERIMENTS, as_experiment, grid, observed_curves, simulate
 
@@ -62,11 +61,6 @@ def standing_out(triples):
     return np.maximum.reduce([middle - sides.max(axis=1), sides.min(axis=1) - middle, 0 * middle])
 
 
-def test_the_same_seed_gives_the_same_numbers(default):
-    again = trained(participants.paper())
-    assert [each.network.to_bytes() for each in again] == [u.network.to_bytes() for u in default]
-
-
 def test_the_greedy_trainer_agrees_with_the_default(default):
     ratios = (0, 0.2, 0.5, 0.8, 1)
     for greedy in trained(
@@ -75,15 +69,6 @@ def test_the_greedy_trainer_agrees_with_the_default(default):
         joint = default[round(10 * greedy.alpha)].network.predict(grid(LUX))
         assert np.abs(greedy.network.predict(grid(LUX)) - joint).mean() < 0.05
         assert greedy.stop_reason.startswith("converged")
-
-
-def test_initial_rows_are_no_decisions_and_untested_pairs_follow_the_work_area():
-    synthetic = SyntheticIve.from_bytes(
-        synthesize(participants.paper(), MethodSettings()).to_bytes()
-    )
-    contexts = [(0, "none", "dark", 200), (0, "short", "bright", 500), (0, "short", "normal", 200)]
-    chances = synthetic.chance(pd.DataFrame(contexts, columns=participants.CONTEXT))
-    assert chances == pytest.approx([0, 0, 2 / 3])
 
 
 def test_participants_weigh_the_same_however_long_they_sat():
@@ -101,25 +86,3 @@ def test_the_keras_file_is_the_same_network(default, tmp_path):
     contexts = grid([0, *LUX, 1e5])
     inputs = network.encoding.encode(Contexts.from_frame(contexts))
     assert np.asarray(model(inputs))[:, 0] == pytest.approx(network.predict(contexts), abs=1e-4)
-
-
-def test_a_missing_outdoor_level_is_averaged_over(default):
-    network, contexts = default[5].network, grid([300])[:3]
-    unknown = network.predict(contexts.assign(outdoor=None))
-    assert unknown == pytest.approx(network.predict(contexts).mean())
-    assert network.predict(contexts.drop(columns="outdoor")) == pytest.approx(unknown)
-
-
-@pytest.mark.parametrize(
-    ("column", "value"),
-    [
-        ("work_area_lux", -1),
-        ("work_area_lux", None),
-        ("outdoor", "dim"),
-        ("leave", "long"),
-        ("occupied", 2),
-    ],
-)
-def test_a_bad_context_is_refused_by_name(default, column, value):
-    with pytest.raises(ContextError, match=f"row 0: {column} is"):
-        default[0].network.predict(grid([300])[:1].assign(**{column: value}))

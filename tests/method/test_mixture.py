@@ -35,7 +35,6 @@ def test_predictions_are_near_the_known_answer_on_a_linear_scale_too():
     assert np.abs(errors("paper", 0, np.linspace(1, 5000, 200))).mean(axis=(1, 2)).max() < 0.02
 
 
-@pytest.mark.xfail(reason="the network rounds off the short leave's corners at 500 and 700 lux")
 def test_curves_keep_their_corners_at_the_tested_levels():
     for level in (200, 500, 700):
         below, at, above = errors("paper", 0, [0.85 * level, level, 1.15 * level]).T
