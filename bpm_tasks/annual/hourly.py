@@ -132,10 +132,10 @@ def _tells_time(cells: "pd.Series[str]") -> bool:
     """Whether the column is the year, month, day or hour, or counts the rows."""
     values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(np.float64)
     starts = Year.lasting(len(values), "UTC").hour_starts
-    counts = (starts.month, starts.day, starts.dayofyear, starts.hour, np.arange(len(values)))
+    counts = (starts.month, starts.day, starts.day_of_year, starts.hour, np.arange(len(values)))
     # An hour is named by its start, its middle or its end.
     is_count = any((values == count + late).all() for count in counts for late in (0, 0.5, 1))
-    is_year = cells.size > 0 and 1900 < values[0] < 2100 and (values == values[0]).all()
+    is_year = 1900 < values[0] < 2100 and (values == values[0]).all()
     return bool(is_count or (is_year and cells.name == 0 and values[0] % 100))
 
 

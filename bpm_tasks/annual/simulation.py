@@ -1,6 +1,6 @@
 """The lamp through many years at once. Arrays have a row for each year, a column for each event."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from bpm_tasks.annual.presence import Stays, absence_ms
+from bpm_tasks.annual.switching import Predictor
 from bpm_tasks.events.decisions import DEPARTURE_MS, LONG_LEAVE_MS
 from bpm_tasks.events.states import Flags, Floats
 from bpm_tasks.method.existing import ExistingBpm
 from bpm_tasks.method.predictor import LEAVES
 from bpm_tasks.scoring.baselines import lightswitch_2002
 from bpm_tasks.times import SECOND_MS
-
-Predictor = Callable[[pd.DataFrame], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,25 +82,11 @@ class Lighting:
         return np.asarray(np.diff(self.events.times_h) * self.lit[:, :-1])
 
 
-def under_updated_bpm(events: Events, predict: Predictor, draws: Floats) -> Lighting:
-    """The model gives the chance that the lamp is on after an event, whatever it was before.
-
-    Drawn afresh each time, that would light the lamp at exits and put it out at returns. So the
-    chance of a lit lamp is carried along, and just enough lamps are switched to reach the
-    model's: upwards at an entry, downwards at an exit.
-    """
-    wanted = events.spread(predict(events.contexts))
-    switch = np.zeros_like(wanted)
-    before = np.zeros(len(wanted))
-    for at in range(wanted.shape[1]):
-        entry = events.entry[:, at]
-        after = np.where(
-            entry, np.maximum(before, wanted[:, at]), np.minimum(before, wanted[:, at])
-        )
-        switchable = np.where(entry, 1 - before, before)
-        np.divide(np.abs(after - before), switchable, out=switch[:, at], where=switchable > 0)
-        before = after
-    return _switched(events, draws < switch)
+def under_updated_bpm(events: Events, chance_lit: Predictor, draws: Floats) -> Lighting:
+    """`chance_lit` holds for an entry to an unlit lamp, and for an exit from a lit one."""
+    lit = chance_lit(events.contexts)
+    switch = np.where(events.contexts["occupied"], lit, 1 - lit)
+    return _switched(events, draws < events.spread(switch))
 
 
 def under_existing_bpm(events: Events, switch_on: ExistingBpm, draws: Floats) -> Lighting:

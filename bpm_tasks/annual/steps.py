@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bpm_tasks.annual import energyplus, simulation, summary
 from bpm_tasks.annual.daylight import Daylight
+from bpm_tasks.annual.evidence import experiment_decisions, office_decisions
 from bpm_tasks.annual.measured import TooFewDaysError, measured_presence
 from bpm_tasks.annual.presence import Presence, standard_presence
+from bpm_tasks.annual.switching import given_previous_state
 from bpm_tasks.annual.timetable import read_timetable
 from bpm_tasks.annual.year import Year
 from bpm_tasks.errors import UserError
@@ -39,7 +42,11 @@ def simulate(
     """Write the schedule, its IDF objects and the summary, which is also returned."""
     model = chosen_model(lab, office, alpha)
     network = stored_network(lab.warehouse, model)
-    settings = stored_training(lab.warehouse, model.training).settings
+    training = stored_training(lab.warehouse, model.training)
+    settings = training.settings
+    in_office = office_decisions(lab, office).assign(weight=1.0)
+    in_experiment = experiment_decisions(lab, office, training).assign(weight=model.alpha)
+    chance_lit = given_previous_state(network.predict, pd.concat([in_office, in_experiment]))
     hourly_lux = design.daylight.hourly_lux
     year = Year.lasting(len(hourly_lux), lab.settings.timezone, design.calendar_year)
     idf = energyplus.lights_idf(office, year, design.watts, design.zone)
@@ -49,7 +56,7 @@ def simulate(
     events = simulation.Events.of([presence.draw_year(year, rng) for _ in range(years)], hourly_lux)
     draws = rng.random(events.real.shape)
     lightings = {
-        "augmented": simulation.under_updated_bpm(events, network.predict, draws),
+        "augmented": simulation.under_updated_bpm(events, chance_lit, draws),
         "existing": simulation.under_existing_bpm(events, existing_bpm(settings), draws),
         "follows_presence": simulation.following_presence(events),
     }
@@ -62,6 +69,7 @@ def simulate(
             "chosen_by": "office" if alpha is None else "user",
             "existing_bpm": settings.model_dump(mode="json")["existing_bpm"],
         },
+        "decisions": {"office": len(in_office), "experiment": len(in_experiment)},
         "daylight": design.daylight.origin,
         "presence": presence.origin,
         "calendar_year": year.number,

@@ -42,7 +42,7 @@ class Year:
     @cached_property
     def weekdays(self) -> Codes:
         """For each day: 0 for Monday, to 6 for Sunday."""
-        return self.hour_starts[::DAY_H].weekday.to_numpy(np.intp)
+        return self.hour_starts[::DAY_H].day_of_week.to_numpy(np.intp)
 
     @cached_property
     def clock_midnights_h(self) -> Floats:

@@ -65,6 +65,8 @@ def _show_summary(result: dict[str, Any]) -> None:
         say(reason)
     if hours := result["daylight"].get("hours_from_radiation"):
         say(f"{hours:,} hours have no usable illuminance, which is estimated from their radiation.")
+    if not result["decisions"]["experiment"]:
+        say("The experiment's decisions are left out: its file is not this model's, or has none.")
     model = result["model"]
     kind = "augmented" if model["chosen_by"] == "office" else "updated"
     labels = {
