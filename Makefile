@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint format lock compose-env
+.PHONY: setup demo test faults bench lint format lock compose-env
 
 setup: .venv/installed  ## The environment, and PostgreSQL's programs if they are missing
 	@scripts/install-programs postgresql
@@ -12,6 +12,13 @@ demo: setup  ## Make a lab with a simulated office and run it
 test: setup  ## Every test, on the real parts
 	@-scripts/install-programs redis-server chromium docker-compose
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+faults: setup  ## The long form of the fault suite, then ten minutes of fuzzing
+	FAULT_ROUNDS=13 $(BIN)/pytest -n 2 tests/faults
+	$(BIN)/python -m tests.faults.fuzz 600
+
+bench: setup  ## Each job beside its peer. ARGS picks some: make bench ARGS="ingest train"
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -14,7 +14,6 @@ from bpm_tasks.training.stored import ModelKey, current_training, models_of, sto
 
 def chosen_model(lab: Lab, office: str, alpha: float | None = None) -> ModelKey:
     """The augmented BPM, or the current training's updated BPM of ratio `alpha`."""
-    training = current_training(lab, office)
     if alpha is None:
         with holding_alias(lab, office) as alias:
             decision = alias.decision
@@ -23,7 +22,7 @@ def chosen_model(lab: Lab, office: str, alpha: float | None = None) -> ModelKey:
                 f"{office} has no augmented BPM. {decision.reason} Or pick a ratio with --alpha."
             )
         return decision.holder
-    models = models_of(lab.warehouse, training)
+    models = models_of(lab.warehouse, current_training(lab, office))
     for model in models:
         if np.isclose(model.alpha, alpha):
             return model

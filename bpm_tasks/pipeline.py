@@ -44,7 +44,7 @@ def follow_up(lab: Lab) -> list[str]:
     from bpm_tasks.ingest.load import Tally
 
     _refresh(lab, Tally())
-    stages = score, promote
+    stages = train, score, promote
     return _each_office(
         lab, EVERYDAY, lambda office: lab.warehouse.mark(office, "training"), stages
     )
@@ -61,7 +61,8 @@ def synthesize(lab: Lab, office: str, rerun: Rerun) -> str | None:
     from bpm_tasks.training import steps
 
     with _problem_kept(lab, office, "synthesize"):
-        return steps.synthesize(lab, office, rerun)
+        # An office whose experiment is taken away keeps its models, and they are still scored.
+        return steps.synthesize(lab, office, rerun) or lab.warehouse.mark(office, "training")
 
 
 def train(lab: Lab, office: str, training: str, rerun: Rerun) -> None:
@@ -136,16 +137,23 @@ def _refresh(lab: Lab, tally: "Tally") -> None:
 def _each_office(
     lab: Lab, rerun: Rerun, training_of: Callable[[str], str | None], stages: tuple[Stage, ...]
 ) -> list[str]:
-    failures = []
+    failures: list[str] = []
     for office in chosen_offices(lab, rerun):
-        try:
+        with _noted(office, failures):
             if training := training_of(office):
                 for stage in stages:
                     stage(lab, office, training, rerun)
+        with _noted(office, failures):
             report(lab, office, rerun)
-        except UserError as error:
-            failures.append(f"{office}: {error}")
-    return failures
+    return list(dict.fromkeys(failures))
+
+
+@contextmanager
+def _noted(office: str, failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        failures.append(f"{office}: {error}")
 
 
 @contextmanager

@@ -10,6 +10,9 @@ def lab_status(lab: Lab) -> dict[str, Any]:
     return {
         "offices": {office: office_status(lab, office) for office in lab.settings.offices},
         "rejected": _records(lab, "status.rejected"),
+        "former_offices": _records(
+            lab, "status.former_offices", offices=list(lab.settings.offices)
+        ),
         "source_problems": _records(lab, "status.source_problems"),
         "conflicts": _records(lab, "status.conflicts"),
         "withdrawn": _records(lab, "status.withdrawn"),
@@ -48,5 +51,5 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
     }
 
 
-def _records(lab: Lab, query: str, **values: str) -> list[dict[str, Any]]:
+def _records(lab: Lab, query: str, **values: object) -> list[dict[str, Any]]:
     return [row._asdict() for row in lab.warehouse.rows(query, **values)]

@@ -32,7 +32,7 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     """
     wanted = {_key(name) for name in required}
     found, grid, header_at = -1, Grid(), 0
-    for candidate in _grids(data):
+    for candidate in grids(data):
         for at, row in enumerate(candidate[:_HEADER_WITHIN_ROWS]):
             matches = len(wanted & {_key(cell) for cell in row})
             if matches > found and any(row):
@@ -96,7 +96,7 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def _grids(data: bytes) -> Iterator[Grid]:
+def grids(data: bytes) -> Iterator[Grid]:
     """Each way to see the bytes as rows of cells: one for each sheet, or for each delimiter."""
     try:
         if data.startswith(_WORKBOOK_SIGNATURES):

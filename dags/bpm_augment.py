@@ -121,7 +121,7 @@ def bpm_augment() -> None:
             if work["training"]:
                 getattr(pipeline, stage)(lab, office, work["training"], rerun)
 
-    @task
+    @task(trigger_rule="all_done")
     def write_report(office: str) -> None:
         with asked(office) as (lab, rerun):
             pipeline.report(lab, office, rerun)
@@ -155,6 +155,7 @@ def bpm_augment() -> None:
         train >> [rank, score]
         score >> promote
         [rank, promote] >> write_report(name) >> link
+        [rank, promote] >> link
         return link
 
     offices = office.expand(name=find_offices())

@@ -1,15 +1,20 @@
 """Real servers on loopback, for the tests that need them."""
 
 import email.policy
+import os
 import socket
 import subprocess
+import threading
+import time
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 
+import psutil
 import requests
 from aiosmtpd.controller import Controller
 
 from tests.labs import BIN
-from tests.processes import eventually, free_port
+from tests.processes import eventually, free_port, listening
 
 S3_KEYS = {"key": "test-key-id", "secret": "test-secret-8c1f"}
 
@@ -95,3 +100,56 @@ class AirflowApi:
             return found in ("success", "failed") and found
 
         return eventually(state, 300, 0.5)
+
+    def duration_s(self, dag_id, number):
+        """Waits for the DAG's run of this number, from 1, to succeed."""
+        (run,) = eventually(lambda: self.runs(dag_id)[::-1][number - 1 : number], 300, 1)
+        assert self.finished(dag_id, run["dag_run_id"]) == "success"
+        return self(f"dags/{dag_id}/dagRuns/{run['dag_run_id']}")["duration"]
+
+
+class Up:
+    """A running `bpm up`, and the addresses that it has ever listened on."""
+
+    def __init__(self, lab, environment):
+        self.lab, self.port, self.mlflow_port = lab, free_port(), free_port()
+        ports = "--airflow-port", str(self.port), "--mlflow-port", str(self.mlflow_port)
+        self.process = subprocess.Popen(
+            [BIN / "bpm", "up", "--lab", lab.root, *ports],
+            env={**os.environ, **environment},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self.addresses = set()
+        threading.Thread(target=self._watch, daemon=True).start()
+        self.shown = self.process.stdout.readline()
+        assert self.shown, self.process.stderr.read()
+        self.api = AirflowApi(self.port, (lab.root / "airflow/password").read_text())
+
+    def family(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def _watch(self):
+        with suppress(psutil.NoSuchProcess):
+            while self.process.returncode is None:
+                self.addresses |= listening(self.family())
+                time.sleep(1)
+
+    def ingestions(self, count):
+        """Waits until so many more runs of the ingestion have begun and ended."""
+        now = datetime.now(UTC).isoformat()
+
+        def ended():
+            runs = [run for run in self.api.runs("bpm_ingest") if run["end_date"]]
+            return len([run for run in runs if run["run_after"] > now]) >= count
+
+        eventually(ended, 300, 1)
+
+    def rest(self):
+        def is_quiet():
+            return all(run["end_date"] for run in self.api.runs("bpm_augment"))
+
+        eventually(is_quiet, 300, 1)
+        self.ingestions(1)
+        eventually(is_quiet, 300, 1)

@@ -51,3 +51,14 @@ def test_one_offices_bad_experiment_stops_no_other(trained):
     assert "first: bad.csv: row 1" in done.stderr
     assert "Augmented BPM" in done.stdout
     assert "bad.csv" in trained.status()["offices"]["first"]["problem"]
+    assert (trained.root / "reports/first.html").exists()
+
+
+def test_status_says_why_events_go_unscored_and_which_model_has_lost_its_office(trained):
+    trained.edit('experiment = "ive.csv"\n', "")
+    trained.edit('"10000003", place = "desk"', '"10000003", place = "door"')
+    shown = trained.bpm("run").stdout
+    assert "no illuminance logger at the desk" in shown
+    assert "Hunt" not in shown
+    trained.edit("offices.room", "offices.renamed")
+    assert "bpm-room is still in the registry" in trained.bpm("status").stdout

@@ -9,7 +9,7 @@ import pandas as pd
 from bpm_tasks.annual.year import DAY_H, DEFAULT_YEAR_BY_HOURS, Year
 from bpm_tasks.errors import UserError
 from bpm_tasks.method.predictor import Floats
-from bpm_tasks.tables import Grid, _grids, read_numbers
+from bpm_tasks.tables import Grid, grids, read_numbers
 
 # Above full sunlight, and below the usual codes for a missing value.
 MOST_LUX = 200_000
@@ -23,7 +23,7 @@ Rows = dict[int, list[str]]
 
 def read_hourly_lux(content: bytes, column: str | None = None) -> Floats:
     """One sensor's values. `column` picks it, by heading or by its place in the file from 1."""
-    rows = max(map(_filled_rows, _grids(content)), key=_regular_rows, default={})
+    rows = max(map(_filled_rows, grids(content)), key=_regular_rows, default={})
     numbered = [number for number, row in rows.items() if _has_number(row)]
     if not numbered:
         raise UserError("There are no numbers. Give a year of hourly lux values, or an EPW file.")

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
-from bpm_tasks.events.findings import describe_findings
+from bpm_tasks.events.findings import describe_findings, describe_unscored
 from bpm_tasks.scoring.names import BASELINES
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ def show_status(status: dict[str, Any]) -> None:
         show("lab.toml lists no office yet.")
     for name, office in status["offices"].items():
         _show_office(name, office)
+    for former in status["former_offices"]:
+        show(f"bpm-{former['office']} is still in the registry, but lab.toml has no such office.")
     show_files(status)
 
 
@@ -45,6 +47,8 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
         f"{name}: {office['events']} events, {office['scored_events']} of them scored, "
         f"on {office['scored_days']} days"
     )
+    for line in describe_unscored(office):
+        show(f"  {line}")
     augmented = office["augmented"]
     if office["updated"]:
         rows = [(f"α = {ratio['alpha']:g}", ratio) for ratio in office["updated"]]

@@ -23,7 +23,8 @@ def describe_findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         if finding == "quiet":
             since = rows[0]["since"]
             yield (
-                f"Logger {logger} has been quiet since {since:%Y-%m-%d %H:%M}."
+                f"Logger {logger} has been quiet since {since:%Y-%m-%d %H:%M}. If it is "
+                "retired, give it an `until`."
                 if since
                 else f"Logger {logger} has no readings yet."
             )
@@ -37,4 +38,15 @@ def describe_findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[str]:
             f"Logger {logger} ({quantity.replace('_', ' ')}) {_WORDS[finding]} {stretches}"
             + (f", and {earlier} times before." if earlier > 0 else ".")
             + (" Events of that time are not scored." if rows[0]["holds_back"] else "")
+        )
+
+
+def describe_unscored(office: Mapping[str, Any]) -> Iterator[str]:
+    """Why some of an office's events are not scored, beyond the failed checks."""
+    if count := office["without_light_state"]:
+        yield f"{count} events have no light state: no Light channel at door or desk covers them."
+    if count := office["without_daylight"]:
+        yield (
+            f"{count} events have no daylight: no illuminance logger at the desk covers them, or "
+            "no switch nearby shows the lamp's share."
         )

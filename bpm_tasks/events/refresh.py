@@ -79,7 +79,8 @@ def _redo(
     timelines: list[tuple[OfficeChannel, states.Timeline]],
     touched_days: NDArray[np.int64],
 ) -> int:
-    occupancy = states.any_on([line for c, line in timelines if c.quantity == "occupancy"])
+    motion = [(c, line) for c, line in timelines if c.quantity == "occupancy"]
+    occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
     # At a window, a light-state channel sees the sky.
     light = states.any_on(
         [line for c, line in timelines if c.quantity == "light_state" and c.place != "window"]

@@ -92,14 +92,20 @@ def timeline(channel: StateChannel, timeout_s: float = 0) -> Timeline:
     return _without_timeout(recorded, round(timeout_s * SECOND_MS))
 
 
-def any_on(timelines: Sequence[Timeline]) -> Timeline:
-    """On when any known channel is on; off when at least one is known and none is on."""
-    starts_ms = np.unique(
-        np.concatenate([np.empty(0, dtype=np.int64), *(each.starts_ms for each in timelines)])
-    )
+def any_on(timelines: Sequence[Timeline], needed_until_ms: Sequence[int] = ()) -> Timeline:
+    """On when any known channel is on; off when at least one is known and none is on.
+
+    With `needed_until_ms`, one time for each channel, off also needs every channel to be known
+    from its first recording until that time: the missing one might have said on.
+    """
+    ends_ms = np.array(needed_until_ms, dtype=np.int64)
+    starts_ms = np.unique(np.concatenate([ends_ms, *(each.starts_ms for each in timelines)]))
     states = np.full(len(starts_ms), UNKNOWN, dtype=np.int8)
     for each in timelines:
         states = np.maximum(states, each.state_at(starts_ms))
+    for each, until_ms in zip(timelines, needed_until_ms, strict=False):
+        needed = (np.searchsorted(each.starts_ms, starts_ms, "right") > 0) & (starts_ms < until_ms)
+        states[needed & (states == OFF) & (each.state_at(starts_ms) == UNKNOWN)] = UNKNOWN
 
     observed = np.zeros(len(starts_ms), dtype=bool)
     for each in timelines:

@@ -62,6 +62,14 @@ class Interpreter:
             and channel.serial in spans_ms
         ]
         serials = tuple(sorted({channel.serial or "" for channel in channels}))
+        for serial in serials:
+            if len(claimants := self._claimants(serial, entry.paths)) > 1:
+                reason = (
+                    f"Its name fits the loggers {' and '.join(claimants)}. Narrow their `files`."
+                )
+                return Outcome(
+                    entry, "rejected", self.read_key(entry.paths, serials), reason, serials
+                )
         keyed = [(self._logger(channel.serial or "", entry.paths), channel) for channel in channels]
         corrected = tuple((key, self._on_true_time(key, channel)) for key, channel in keyed)
         return Outcome(
@@ -78,15 +86,20 @@ class Interpreter:
             # A refused file names no logger, so any logger's date order might mend it.
             [(key, self._orders.get(key), self._clocks(key)) for key in keys] or self._orders,
             self._orders.get(self._logger("", paths)),
+            [self._claimants(serial, paths) for serial in serials],
         )
 
     def _logger(self, serial: str, paths: Sequence[str]) -> str:
         if serial in self._stays:
             return serial
-        for logger in self._loggers:
-            if not (serial and logger.serial) and any(map(logger.claims, paths)):
-                return logger.key
-        return serial or paths[0]
+        return next(iter(self._claimants(serial, paths)), serial or paths[0])
+
+    def _claimants(self, serial: str, paths: Sequence[str]) -> list[str]:
+        """The loggers whose `files` match, of those that the serial does not rule out."""
+        if serial in self._stays:
+            return []
+        candidates = (one for one in self._loggers if not (serial and one.serial))
+        return sorted({one.key for one in candidates if any(map(one.claims, paths))})
 
     def _clocks(self, key: str) -> list[tuple[int, int, float, float, int]]:
         return [

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -112,7 +112,7 @@ def _load_source(lab: Lab, written: str, tally: Tally, credentials: Credentials)
 
 def apply_settings(lab: Lab, tally: Tally) -> None:
     """Tell the warehouse where the loggers are, and reread the files that `lab.toml` affects."""
-    interpreter = Interpreter(lab.settings)
+    archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
     with lab.warehouse.lock("ingest"):
         with lab.warehouse.transaction() as transaction:
             transaction.run(
@@ -132,6 +132,9 @@ def apply_settings(lab: Lab, tally: Tally) -> None:
                     until=stay.until,
                     occupancy_timeout_s=stay.logger.occupancy_timeout_s,
                 )
+        for sha256, paths in lab.warehouse.rows("ingest.renamed"):
+            archive.describe(replace(archive.entry(sha256), paths=tuple(paths)))
+            lab.warehouse.run("ingest.rename", sha256=sha256, paths=paths)
         outdated = [
             row.sha256
             for row in lab.warehouse.rows("ingest.exports")

@@ -3,7 +3,7 @@
 import fnmatch
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -39,20 +39,30 @@ class Source:
         self._own = {str(lab.path(name)) for name in ("lab.toml", *OUTPUT_FOLDERS, *experiments)}
 
     def listing(self) -> dict[str, SourceFile]:
-        found = []
         self._files.invalidate_cache()
-        self._files.info(self._root)  # Some file systems list a missing folder as an empty one.
-        for folder, subfolders, files in self._files.walk(
-            self._root, detail=True, on_error="raise"
-        ):
-            for name in [name for name in subfolders if self._is_ignored(folder, name)]:
-                del subfolders[name]
-            found += [
-                self._describe(info)
-                for name, info in files.items()
-                if info["type"] == "file" and not self._is_ignored(folder, name)
-            ]
+        root = self._files.info(self._root)  # Some file systems list a missing folder as empty.
+        found = (
+            self._below(self._root, (root.get("ino"),))
+            if root["type"] == "directory"
+            else [self._describe(root)]
+        )
         return {file.path: file for file in sorted(found, key=lambda file: file.path)}
+
+    def _below(self, folder: str, above: tuple[object, ...]) -> Iterator[SourceFile]:
+        """Links are followed, except back to a folder above."""
+        for info in self._files.ls(folder, detail=True):
+            name = info["name"].rstrip("/")
+            if name == folder or self._is_ignored(name):
+                continue
+            if info.get("islink") or info["type"] == "link":
+                if not self._files.exists(name):
+                    continue
+                info = self._files.info(name)
+            identity = info.get("ino", name)
+            if info["type"] == "file":
+                yield self._describe(info)
+            elif info["type"] == "directory" and identity not in above:
+                yield from self._below(name, (*above, identity))
 
     def settled(self, files: list[SourceFile]) -> list[SourceFile]:
         """The files that are not being written. It watches the freshest for a moment to tell."""
@@ -75,13 +85,13 @@ class Source:
             return None
         return content if after.stamp == file.stamp and len(content) == file.size else None
 
-    def _is_ignored(self, folder: str, name: str) -> bool:
-        litter = any(fnmatch.fnmatchcase(name.lower(), pattern) for pattern in _LITTER)
-        return litter or f"{folder}/{name}" in self._own
+    def _is_ignored(self, location: str) -> bool:
+        name = location.rpartition("/")[2].lower()
+        return location in self._own or any(fnmatch.fnmatchcase(name, each) for each in _LITTER)
 
     def _describe(self, info: Mapping[str, Any]) -> SourceFile:
         location = PurePosixPath(info["name"])
-        path = str(location.relative_to(self._root)) if location.name else "."
+        path = str(location.relative_to(self._root))
         modified = info.get("mtime") or info.get("LastModified") or 0
         if isinstance(modified, datetime):
             modified = modified.timestamp()

@@ -34,17 +34,17 @@ class Alias:
         return latest_decision(self.lab.warehouse, self.office)
 
     def version_of(self, model: ModelKey) -> int:
-        register(self.lab, self.office, model.training)  # The lab may have changed its registry.
+        register(self.lab, self.office, model.training)  # It may be deleted, or the registry new.
         return int(registered_versions(self.lab, self.office)[model].version)
 
-    def model_of(self, version: int) -> ModelKey:
+    def model_of(self, version: int, advice: str = "") -> ModelKey:
         versions = {
             row.version: key for key, row in registered_versions(self.lab, self.office).items()
         }
         if version not in versions:
             raise UserError(
                 f"Version {version} of {model_name(self.office)} is none of this lab's updated "
-                f"BPMs, whose versions are {', '.join(map(str, versions))}."
+                f"BPMs, whose versions are {', '.join(map(str, versions))}. {advice}".strip()
             )
         return versions[version]
 
@@ -68,11 +68,14 @@ class Alias:
         wanted = self.version_of(decision.holder) if decision.holder else None
         last_set = self.lab.warehouse.mark(self.office, self._mark)
         if actual is not None and actual != wanted and str(actual) != last_set:
-            model = self.model_of(actual)
+            model = self.model_of(actual, "The alias is on it: move or remove that in MLflow.")
             reason = "The alias was moved by hand in MLflow."
             self.give(
                 model, replace(decision, action="chosen", reason=reason, brier=self.brier(model))
             )
+        elif decision.holder and wanted != decision.version:
+            reason = "It was not in the registry, and has been registered again."
+            self.give(decision.holder, replace(decision, action="kept", reason=reason))
         elif decision.holder and wanted is not None:
             if actual != wanted:
                 self._try(decision.holder, wanted)
@@ -110,10 +113,13 @@ class Alias:
 
 
 @contextmanager
-def holding_alias(lab: Lab, office: str) -> Iterator[Alias]:
+def holding_alias(lab: Lab, office: str, training: str | None = None) -> Iterator[Alias]:
     """The office's alias, which nobody else compares against or moves meanwhile."""
-    if not registered_versions(lab, office):
-        register(lab, office, current_training(lab, office))
+    lab.folder.office(office)
+    in_use = (
+        latest_decision(lab.warehouse, office).training or training or current_training(lab, office)
+    )
+    register(lab, office, in_use)
     with lab.warehouse.lock("promotion", office), mlflow_client(lab) as client:
         alias = Alias(lab, client, office)
         alias.reconcile()

@@ -14,7 +14,7 @@ from bpm_tasks.training.stored import ModelKey, stored_network
 
 def promote(lab: Lab, office: str, training: str, rerun: Rerun) -> None:
     """Decide, unless these events and models have been decided on already."""
-    with holding_alias(lab, office) as alias:
+    with holding_alias(lab, office, training) as alias:
         scoring, before = score(lab, office, training, rerun), alias.decision
         grounds = digest(scoring.scoring, lab.settings.promotion.model_dump())
         everyday = not rerun.has_window and training == lab.warehouse.mark(office, "training")

@@ -43,3 +43,16 @@ def close_open_runs(client: "MlflowClient", experiment_id: str) -> None:
     for run in client.search_runs([experiment_id], "attributes.status = 'RUNNING'"):
         if "training" in run.data.tags:
             client.set_terminated(run.info.run_id, "KILLED")
+
+
+def restore_deleted_runs(client: "MlflowClient", office: str, training: str) -> None:
+    """A training that is in use needs its runs, to carry its scores."""
+    from mlflow.entities import ViewType
+
+    if experiment := client.get_experiment_by_name(model_name(office)):
+        if experiment.lifecycle_stage != "active":
+            client.restore_experiment(experiment.experiment_id)
+        ours = f"tags.training = '{training}'"
+        for run in client.search_runs([experiment.experiment_id], ours, ViewType.DELETED_ONLY):
+            if "scoring" not in run.data.tags:
+                client.restore_run(run.info.run_id)

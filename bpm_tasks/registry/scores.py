@@ -9,7 +9,7 @@ from bpm_tasks.lab.opened import Lab
 from bpm_tasks.registry import descriptions
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import model_name, registry_key
-from bpm_tasks.registry.versions import log_facts, parent_run_id, registered_versions
+from bpm_tasks.registry.versions import log_facts, parent_run_id, registered_versions, scores_mark
 from bpm_tasks.rerun import Rerun
 from bpm_tasks.scoring.steps import Scoring
 from bpm_tasks.training.stored import ModelKey
@@ -18,7 +18,7 @@ _SIZES = ("events", "entries", "days")
 
 
 def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
-    mark = f"scores in {registry_key()}"
+    mark = scores_mark()
     with lab.warehouse.lock("registry", office):
         card = scoring.card
         if card is None or lab.warehouse.mark(office, mark) == scoring.scoring:

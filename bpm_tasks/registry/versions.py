@@ -15,8 +15,8 @@ from bpm_tasks.lab.opened import Lab
 from bpm_tasks.registry import descriptions
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import external_uri, model_name, registry_key
-from bpm_tasks.registry.runs import close_open_runs
-from bpm_tasks.training.stored import ModelKey, stored_network, stored_training
+from bpm_tasks.registry.runs import close_open_runs, restore_deleted_runs
+from bpm_tasks.training.stored import ModelKey, models_of, stored_network, stored_training
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -29,13 +29,22 @@ def registered_versions(lab: Lab, office: str) -> dict[ModelKey, Any]:
     return {ModelKey(row.training, row.alpha): row for row in rows}
 
 
-def register(lab: Lab, office: str, training: str) -> int:
-    """Returns how many versions it added."""
-    with lab.warehouse.lock("registry", office):
-        if any(model.training == training for model in registered_versions(lab, office)):
-            return 0
-        with mlflow_client(lab) as client:
-            return _Registration(lab, client, office, training).complete()
+def register(lab: Lab, office: str, training: str) -> None:
+    """Register what is missing, which includes what was deleted in MLflow's UI."""
+    with lab.warehouse.lock("registry", office), mlflow_client(lab) as client:
+        versions = client.search_model_versions(f"name = '{model_name(office)}'")
+        numbers = {str(version.run_id): int(version.version) for version in versions}
+        lab.warehouse.run(
+            "registry.forget_deleted", registry=registry_key(), office=office, run_ids=list(numbers)
+        )
+        restore_deleted_runs(client, office, training)
+        if not registered_versions(lab, office).keys() >= set(models_of(lab.warehouse, training)):
+            _Registration(lab, client, office, training).complete(numbers)
+
+
+def scores_mark() -> str:
+    """Names the scoring that the versions in this registry carry."""
+    return f"scores in {registry_key()}"
 
 
 def parent_run_id(lab: Lab, office: str, training: str) -> str:
@@ -68,14 +77,13 @@ class _Registration:
             run.data.tags.get("alpha"): run for run in found if "scoring" not in run.data.tags
         }
 
-    def complete(self) -> int:
+    def complete(self, numbers: dict[str, int]) -> None:
+        """`numbers` has the version of each run that has one."""
         training = self._training.training
         self._create_model()
-        versions = self._client.search_model_versions(f"name = '{self._name}'")
-        numbers = {version.run_id: int(version.version) for version in versions}
         parent = self._run(f"training {training[:8]}", {})
         ratios = self._lab.warehouse.rows("training.ratios", training=training)
-        rows, added = [], 0
+        rows = []
         for done, (alpha, facts) in enumerate(ratios):
             progress.report("Registering the updated BPMs", done / len(ratios))
             tags = {"alpha": f"{alpha:g}", "mlflow.parentRunId": parent.info.run_id}
@@ -84,14 +92,14 @@ class _Registration:
             if run_id not in numbers:
                 log_facts(self._client, run_id, facts)
                 numbers[run_id] = self._add_version(child, ModelKey(training, alpha))
-                added += 1
             self._client.set_terminated(run_id)
             rows.append((alpha, numbers[run_id], run_id, parent.info.run_id))
         self._client.set_terminated(parent.info.run_id)
+        self._lab.warehouse.set_mark(self._office, scores_mark(), None)
         with self._lab.warehouse.transaction() as transaction:
-            key = registry_key(), self._office, training
-            transaction.insert("registry.add_versions", [(*key, *row) for row in rows])
-        return added
+            key = {"registry": registry_key(), "office": self._office, "training": training}
+            transaction.run("registry.forget_training", **key)
+            transaction.insert("registry.add_versions", [(*key.values(), *row) for row in rows])
 
     def _experiment(self) -> str:
         if experiment := self._client.get_experiment_by_name(self._name):

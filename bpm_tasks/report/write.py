@@ -8,7 +8,7 @@ import pandas as pd
 
 from bpm_tasks import progress
 from bpm_tasks.digests import digest
-from bpm_tasks.events.findings import describe_findings
+from bpm_tasks.events.findings import describe_findings, describe_unscored
 from bpm_tasks.html import render
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import output
@@ -48,7 +48,7 @@ def write_report(lab: Lab, office: str) -> None:
             days=days,
             day=day,
             files=files,
-            findings=list(describe_findings(status["findings"])),
+            findings=[*describe_unscored(status), *describe_findings(status["findings"])],
             baselines=BASELINES,
             timezone=lab.settings.timezone,
             settings=_in_lines(

@@ -35,7 +35,7 @@ CREATE TABLE bpm.source_problems (
 -- One row for each distinct content in the archive.
 CREATE TABLE bpm.exports (
     sha256 text PRIMARY KEY,
-    paths text[] NOT NULL,  -- every name that it came under, sorted
+    paths text[] NOT NULL,  -- its names when it was last in a source, sorted
     state text NOT NULL CHECK (state IN ('loaded', 'rejected', 'withdrawn')),
     reason text,
     serials text[] NOT NULL,

@@ -3,7 +3,12 @@
 WITH signed AS (
     SELECT
         day,
-        md5(:rules || string_agg(part, ',' ORDER BY part)) AS signature
+        -- A logger that should be recording bears on a day even if it has no data for it.
+        md5(:rules || string_agg(part, ',' ORDER BY part) || (
+            SELECT count(*) || ' ' || sum(least(date_part('epoch', q.until), (day + 1) * 86400.0))
+            FROM bpm.placements AS q
+            WHERE q.office = :office AND date_part('epoch', q.until) > day * 86400.0
+        )) AS signature
     FROM bpm.placements AS p
     INNER JOIN bpm.series AS s ON p.logger = s.logger
     INNER JOIN bpm.exports AS e ON s.sha256 = e.sha256

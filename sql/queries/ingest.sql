@@ -23,9 +23,17 @@ INSERT INTO bpm.source_files (source, path, stamp, sha256, problem)
 VALUES (:source, :path, :stamp, :sha256, :problem)
 ON CONFLICT (source, path) DO UPDATE
 SET stamp = excluded.stamp, sha256 = excluded.sha256, problem = excluded.problem;
-UPDATE bpm.exports
-SET paths = array(SELECT p FROM unnest(paths || CAST(:path AS text)) AS p ORDER BY p COLLATE "C")
-WHERE sha256 = :sha256 AND :path <> ALL(paths);
+
+-- name: renamed
+-- Files whose names in the sources are not those on record. One that is gone keeps its last.
+SELECT e.sha256, array_agg(DISTINCT f.path COLLATE "C" ORDER BY f.path COLLATE "C") AS paths
+FROM bpm.exports AS e
+INNER JOIN bpm.source_files AS f ON e.sha256 = f.sha256
+GROUP BY e.sha256
+HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
+
+-- name: rename
+UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
 
 -- name: exports
 SELECT sha256, paths, serials, state, read_key, read_at FROM bpm.exports;

@@ -10,3 +10,10 @@ FROM STDIN (FORMAT csv);
 
 -- name: next_step
 SELECT nextval('bpm.metric_steps') AS step;
+
+-- name: forget_deleted
+DELETE FROM bpm.versions
+WHERE registry = :registry AND office = :office AND run_id <> ALL(CAST(:run_ids AS text[]));
+
+-- name: forget_training
+DELETE FROM bpm.versions WHERE registry = :registry AND office = :office AND training = :training;

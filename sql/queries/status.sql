@@ -6,11 +6,23 @@ SELECT logger, files, first_at, last_at FROM public.unlisted_loggers ORDER BY lo
 
 -- name: events
 SELECT
-    (SELECT count(*) FROM public.events WHERE office = :office) AS events,
-    count(*) AS scored_events,
-    count(DISTINCT day) AS scored_days
-FROM public.scored_events
-WHERE office = :office;
+    found.*, scored.*
+FROM (
+    SELECT
+        count(*) AS events,
+        count(*) FILTER (WHERE light_on IS NULL) AS without_light_state,
+        count(*) FILTER (WHERE light_on IS NOT NULL AND work_area_lux IS NULL) AS without_daylight
+    FROM public.events
+    WHERE office = :office
+) AS found
+CROSS JOIN (
+    SELECT count(*) AS scored_events, count(DISTINCT day) AS scored_days
+    FROM public.scored_events
+    WHERE office = :office
+) AS scored;
+
+-- name: former_offices
+SELECT DISTINCT office FROM bpm.versions WHERE office <> ALL(CAST(:offices AS text[])) ORDER BY office;
 
 -- name: findings
 SELECT finding, logger, quantity, since, until, holds_back

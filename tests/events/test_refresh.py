@@ -53,3 +53,16 @@ def test_a_motion_sensors_time_out_is_taken_off_its_exits(desk):
         ("arrival", "08:00:00"),
         ("departure", "11:55:00"),
     ]
+
+
+def test_no_event_is_made_up_while_one_of_two_motion_sensors_is_missing(lab):
+    office = simulated_lab(lab.root)
+    downloads = sorted(office.inbox.glob("*10000002*"))
+    for missed in (downloads[2], *downloads[-2:]):
+        missed.unlink()
+    office.ingest()
+    found = set(office.rows("SELECT occurred_at, kind FROM events"))
+    assert found < set(office.office.events[["occurred_at", "kind"]].itertuples(index=False))
+    office.edit('"10000002", place = "desk"', '"10000002", place = "desk", until = 2016-10-11')
+    office.ingest()
+    assert office.value("SELECT count(*) FROM events") > len(found) > 50

@@ -165,3 +165,32 @@ def test_an_oversized_file_is_refused_unread(desk, monkeypatch):
     os.truncate(desk.drop("huge.csv", ""), MAX_EXPORT_BYTES + 1)
     monkeypatch.delattr(Source, "read")
     assert "too large" in desk.ingest().rejected["huge.csv"]
+
+
+def test_a_name_that_fits_two_loggers_is_refused_and_renaming_a_file_moves_it(desk):
+    desk.append('[offices.one]\nloggers = [{ files = "room1*", place = "desk" }]\n')
+    desk.append('[offices.ten]\nloggers = [{ files = "room10*", place = "desk" }]\n')
+    file, offices = desk.drop("room10.csv", u12([1, 2], serial=None)), "SELECT office FROM readings"
+    assert "room1* and room10*" in desk.ingest().rejected["room10.csv"]
+    desk.edit("room1*", "room1.*")
+    desk.ingest()
+    assert set(desk.rows(offices)) == {("ten",)}
+    file.rename(file.with_name("room1.csv"))
+    desk.ingest()
+    assert set(desk.rows(offices)) == {("one",)}
+
+
+def test_links_are_followed_but_not_in_circles(desk, tmp_path):
+    (tmp_path / "far").mkdir()
+    for name, values in (("far/a.csv", [1]), ("b.csv", [1, 2])):
+        desk.drop("new.csv", u12(values)).rename(tmp_path / name)
+    for name, target in {
+        "far": "far",
+        "b.csv": "b.csv",
+        "broken": "gone",
+        "loop": desk.inbox,
+    }.items():
+        (desk.inbox / name).symlink_to(tmp_path / target)
+    desk.ingest()
+    assert desk.rows("SELECT path FROM bpm.source_files ORDER BY 1") == [("b.csv",), ("far/a.csv",)]
+    assert desk.values() == [1, 2]

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 import pandas as pd
 import pytest
 
+from bpm_tasks.ingest.corrections import set_withdrawn
 from bpm_tasks.registry.connection import mlflow_client
+from bpm_tasks.status import lab_status
 
 LOOK_UP = """
 import sys
@@ -57,3 +59,28 @@ def test_a_copied_labs_model_loads_without_tensorflow_and_agrees_with_predict(tr
     assert list(loaded["p_light_on"].values()) == pytest.approx(predicted["p_light_on"].tolist())
     with trained.open() as lab, mlflow_client(lab) as client:
         assert str(trained.root) in client.get_model_version_download_uri("bpm-room", "1")
+
+
+def test_what_is_deleted_in_mlflow_is_registered_again(trained):
+    alpha = trained.status()["offices"]["room"]["augmented"]["alpha"]
+    for number, delete in enumerate(
+        [
+            lambda client: client.delete_model_version("bpm-room", str(trained.alias())),
+            lambda client: client.delete_run(client.get_model_version("bpm-room", "1").run_id),
+            lambda client: client.delete_experiment(
+                client.get_experiment_by_name("bpm-room").experiment_id
+            ),
+            lambda client: client.delete_registered_model("bpm-room"),
+        ]
+    ):
+        with trained.open() as lab, mlflow_client(lab) as client:
+            delete(client)
+            set_withdrawn(lab, sorted(trained.inbox.glob("*10000003*"))[number].name, True)
+            trained.run()
+            holder = client.get_model_version_by_alias("bpm-room", "augmented")
+            assert (float(holder.tags["alpha"]), "Brier score is" in holder.description) == (
+                alpha,
+                True,
+            )
+            assert len(client.search_model_versions("name = 'bpm-room'")) == 11
+            assert lab_status(lab)["offices"]["room"]["augmented"]["version"] == int(holder.version)

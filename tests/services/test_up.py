@@ -4,10 +4,6 @@ import json
 import os
 import socket
 import stat
-import subprocess
-import threading
-import time
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -20,57 +16,12 @@ from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.services import housekeeping
 from bpm_tasks.simulated.office import simulate_office
 from tests.browser import browser_page, screenshot
-from tests.labs import BIN, TestLab, copy_of_shared, results
-from tests.processes import eventually, free_port, listening, processes_of
-from tests.servers import S3_KEYS, AirflowApi, mail_server, s3_server
+from tests.labs import TestLab, copy_of_shared, results
+from tests.processes import eventually, processes_of
+from tests.servers import S3_KEYS, Up, mail_server, s3_server
 from tests.shared import SHARED, needs_shared
 
 ODD_NAME = "<img src=x onerror=alert(1)> {{ 7*7 }}.csv"
-
-
-class Up:
-    def __init__(self, lab, environment):
-        self.lab, self.port, self.mlflow_port = lab, free_port(), free_port()
-        ports = "--airflow-port", str(self.port), "--mlflow-port", str(self.mlflow_port)
-        self.process = subprocess.Popen(
-            [BIN / "bpm", "up", "--lab", lab.root, *ports],
-            env={**os.environ, **environment},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        self.addresses = set()
-        threading.Thread(target=self._watch, daemon=True).start()
-        self.shown = self.process.stdout.readline()
-        assert self.shown, self.process.stderr.read()
-        self.api = AirflowApi(self.port, (lab.root / "airflow/password").read_text())
-
-    def family(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
-
-    def _watch(self):
-        with suppress(psutil.NoSuchProcess):
-            while self.process.returncode is None:
-                self.addresses |= listening(self.family())
-                time.sleep(1)
-
-    def ingestions(self, count):
-        """Waits until so many more runs of the ingestion have begun and ended."""
-        now = datetime.now(UTC).isoformat()
-
-        def ended():
-            runs = [run for run in self.api.runs("bpm_ingest") if run["end_date"]]
-            return len([run for run in runs if run["run_after"] > now]) >= count
-
-        eventually(ended, 300, 1)
-
-    def rest(self):
-        def is_quiet():
-            return all(run["end_date"] for run in self.api.runs("bpm_augment"))
-
-        eventually(is_quiet, 300, 1)
-        self.ingestions(1)
-        eventually(is_quiet, 300, 1)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +51,7 @@ def up(tmp_path_factory):
             "AIRFLOW_CONN_STORE": {"conn_type": "aws", **store},
         }
         up = Up(lab, {name: json.dumps(value) for name, value in connections.items()})
-        up.mails, up.bucket = mails, bucket
+        up.mails, up.bucket, up.s3 = mails, bucket, s3
         yield up
         up.process.terminate()
         up.process.communicate()
@@ -154,6 +105,8 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
         expect(lab_page.get_by_role("cell", name=ODD_NAME)).to_be_visible()
         expect(lab_page.locator("img")).to_have_count(0)
         screenshot(page, "lab")
+        lab_page.get_by_role("link", name="Open the report").click()
+        lab_page.get_by_role("heading", name="Lighting in room").wait_for()
 
         page.goto(f"{api.url}/dags/bpm_augment")
         page.get_by_role("button", name="Trigger").first.click()
@@ -212,6 +165,16 @@ def test_a_backfill_changes_nothing(up):
 
     eventually(lambda: states() == {"success"}, 200, 1)
     assert (up.lab.contents(), up.lab.work_done()) == before
+
+
+def test_a_command_and_a_dag_at_once_do_the_work_once(up):
+    trainings, versions, scorings, decisions = up.lab.work_done()
+    up.lab.append("[method]\nratios = [0.2, 0.9]\nranking_epochs = 100\n")
+    up.api("dags/bpm_augment/dagRuns", dag_run_id="at_once", logical_date=None)
+    up.lab.bpm("run", env={**os.environ, **up.s3})
+    assert up.api.finished("bpm_augment", "at_once") == "success"
+    up.rest()
+    assert up.lab.work_done() == (trainings + 1, versions + 2, scorings + 1, decisions + 1)
 
 
 def test_a_broken_office_fails_the_run_once_and_stops_no_other(up):

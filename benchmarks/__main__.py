@@ -1,0 +1,23 @@
+"""`python -m benchmarks [GROUP ...]` prints a Markdown table for each group."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from bpm_tasks.lab.opened import SHARED_SERVERS
+from bpm_tasks.registry.connection import MLFLOW_DEFAULTS
+
+GROUPS = ("ingest", "query", "growth", "train", "lookup", "commands", "dags")
+
+for name in SHARED_SERVERS:
+    os.environ.pop(name, None)
+os.environ.update(MLFLOW_DEFAULTS)
+for group in sys.argv[1:] or GROUPS:
+    if group not in GROUPS:
+        sys.exit(f"The groups are: {' '.join(GROUPS)}")
+    print(f"\n## {group}\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in import_module(f"benchmarks.{group}").measure(Path(scratch)):
+            print(f"| {' | '.join(row)} |", flush=True)

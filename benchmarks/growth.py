@@ -1,0 +1,69 @@
+"""The product against itself, with ten times the history."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import COMPARISON, Rows, medians, seconds, within
+from bpm_tasks import pipeline
+from bpm_tasks.rerun import EVERYDAY
+from bpm_tasks.simulated.downloads import Export
+from bpm_tasks.simulated.office import simulate_office
+from tests.labs import BIN, TestLab
+
+REPEATS = 5
+LOGGERS = 4
+# From a small parent, because a child's peak starts at its parent's size.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def measure(scratch: Path) -> Rows:
+    labs, peaks_mb = [], []
+    for days in (365, 35):
+        lab = TestLab(scratch / str(days))
+        office = simulate_office(days=days + 2 * REPEATS + 8, seed=22)
+        lab.add_office("room", office)
+        exports = office.exports(download_every_h=24)
+        for _ in range(LOGGERS * days):
+            next(exports).write(lab.inbox)
+        ingest = sys.executable, "-c", PEAK, BIN / "bpm", "ingest", "--lab", lab.root
+        peaks_mb.append(
+            int(subprocess.check_output(ingest)) / (2**20 if sys.platform == "darwin" else 1024)
+        )
+        lab.run()
+        labs.append((lab, exports))
+
+    def one_more_day(lab: TestLab, exports: Iterator[Export], whole_process: bool) -> float:
+        while True:  # Until a day brings a decision: a weekend has no events.
+            for _ in range(LOGGERS):
+                next(exports).write(lab.inbox)
+            decisions = lab.work_done()[3]
+            taken_s = seconds(partial(lab.bpm, "run") if whole_process else partial(_decide, lab))
+            if lab.work_done()[3] > decisions:
+                return taken_s
+
+    yield from COMPARISON
+    with ExitStack() as servers:
+        for lab, _ in labs:
+            assert servers.enter_context(lab.open()).cluster
+        for job, whole in (("from file to decision, warm", False), ("as `bpm run`", True)):
+            trials = (partial(one_more_day, *each, whole) for each in labs)
+            yield within(
+                f"One more day on a year against 35 days, {job}",
+                *medians(*trials, repeats=REPEATS),
+                1.5,
+            )
+    yield within("Peak memory of `bpm ingest`, a year against 35 days", *peaks_mb, 1.5, "MB")
+
+
+def _decide(lab: TestLab) -> None:
+    with lab.open() as opened:
+        pipeline.ingest(opened)
+        training = pipeline.synthesize(opened, "room", EVERYDAY)
+        for stage in (pipeline.train, pipeline.score, pipeline.promote):
+            stage(opened, "room", training, EVERYDAY)

@@ -1,0 +1,71 @@
+"""The augmented BPM from the registry, against the same network in Keras."""
+
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import mlflow
+import mlflow.keras
+import numpy as np
+
+from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds
+from bpm_tasks.lookup import chosen_model
+from bpm_tasks.method.ann import build_ann
+from bpm_tasks.method.synthesis import random_contexts
+from bpm_tasks.registry.connection import mlflow_client, tracking_uri
+from bpm_tasks.training.stored import stored_network
+from tests.labs import simulated_lab
+
+COLD = """import mlflow.pyfunc, numpy, pandas
+mlflow.pyfunc.load_model("models:/{}@augmented").predict({})"""
+OURS = COLD.format(
+    "bpm-room", "pandas.DataFrame([dict(occupied=1, leave='none', work_area_lux=90)])"
+)
+KERAS = COLD.format("keras", "numpy.zeros((1, 8), 'float32')")
+
+
+def measure(scratch: Path) -> Rows:
+    lab = simulated_lab(scratch / "lab")
+    lab.run()
+    with lab.open() as opened, mlflow_client(opened) as client:
+        network = stored_network(opened.warehouse, chosen_model(opened, "room"))
+        keras = build_ann(network.weights)
+        mlflow.keras.save_model(keras, scratch / "keras", pip_requirements=["keras"])
+        client.create_registered_model("keras")
+        client.create_model_version("keras", (scratch / "keras").as_uri())
+        client.set_registered_model_alias("keras", "augmented", "1")
+        environment = {**os.environ, "MLFLOW_TRACKING_URI": tracking_uri(opened)}
+
+        def cold(script: str) -> float:
+            words = sys.executable, "-c", script
+            return seconds(
+                lambda: subprocess.run(words, env=environment, check=True, capture_output=True)
+            )
+
+        yield from COMPARISON
+        yield faster(
+            "A cold load by alias and one prediction",
+            *medians(partial(cold, OURS), partial(cold, KERAS)),
+            3,
+        )
+        pointless = "import mlflow.pyfunc; mlflow.MlflowClient().get_registered_model('keras')"
+        yield (
+            "Of ours, importing MLflow and opening its store",
+            f"{medians(partial(cold, pointless))[0]:.3g} s",
+            "",
+            "",
+            "",
+        )
+        model = mlflow.pyfunc.load_model(
+            client.get_model_version_by_alias("bpm-room", "augmented").source
+        )
+
+    rng = np.random.default_rng(23)
+    contexts = random_contexts(rng.lognormal(5, 1.5, 1_000_000), rng)
+    table, encoded = contexts.to_frame(), network.encoding.encode(contexts).astype(np.float32)
+    sizes = 2048, 8192, 32_768, 131_072
+    trials = (partial(seconds, partial(keras.predict, encoded, size, verbose=0)) for size in sizes)
+    ours_s, *keras_s = medians(partial(seconds, partial(model.predict, table)), *trials, repeats=3)
+    yield faster("Predict a million rows, through MLflow", ours_s, min(keras_s), 2)

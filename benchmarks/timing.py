@@ -1,0 +1,35 @@
+"""Clocks, and the rows of the tables."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+
+Rows = Iterator[tuple[str, ...]]
+COMPARISON = ("job", "ours", "peer", "ratio", "target"), ("---",) * 5
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def medians(*trials: Callable[[], float], repeats: int = 5) -> list[float]:
+    """The trials take turns, so that a busy moment costs each of them alike."""
+    rounds = [[trial() for trial in trials] for _ in range(repeats)]
+    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+
+
+def shown(value: float, unit: str = "s") -> str:
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
+
+
+def faster(job: str, ours_s: float, peer_s: float, target: float) -> tuple[str, ...]:
+    ratio = peer_s / ours_s
+    verdict = f"{target:,g}×: {'met' if ratio >= target else 'MISSED'}"
+    return job, shown(ours_s), shown(peer_s), f"{shown(ratio, '').strip()}× faster", verdict
+
+
+def within(job: str, ours: float, peer: float, limit: float, unit: str = "s") -> tuple[str, ...]:
+    verdict = f"{limit:g}× at most: {'met' if ours <= limit * peer else 'MISSED'}"
+    return job, shown(ours, unit), shown(peer, unit), f"{ours / peer:.2f}×", verdict

@@ -1,0 +1,181 @@
+"""After any fault, the next run must end exactly where an undisturbed one does.
+
+`make faults` repeats each kind with more seeds.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import mlflow.pyfunc
+import pytest
+
+from bpm_tasks.lab.scaffold import office_table
+from bpm_tasks.registry.connection import mlflow_client
+from bpm_tasks.simulated.office import simulate_office
+from tests.labs import BIN, TestLab, results
+from tests.processes import eventually, free_port, processes_of
+from tests.servers import running
+
+ROUNDS = int(os.environ.get("FAULT_ROUNDS", "1"))
+
+
+@dataclass
+class Scene:
+    """A lab with work waiting, where an undisturbed run leaves it, and that run's steps."""
+
+    before: TestLab
+    after: object
+    steps: dict
+
+
+def state(lab):
+    with lab.open() as opened, mlflow_client(opened) as client:
+        experiments = [each.experiment_id for each in client.search_experiments()]
+        runs = [
+            (r.info.run_name, r.info.status, r.data.params, r.data.metrics)
+            for r in client.search_runs(experiments)
+        ]
+        versions = [
+            (v.name, v.version, v.tags, v.description) for v in client.search_model_versions()
+        ]
+        return (
+            lab.contents(),
+            lab.rows(
+                "SELECT office, action, version, brier, reason FROM decisions ORDER BY decided_at"
+            ),
+            lab.work_done(),
+            sorted(runs, key=lambda run: (run[0], run[2].get("seed"))),
+            sorted(versions, key=lambda version: version[:2]),
+            [model.aliases for model in client.search_registered_models()],
+            sorted(
+                file.name
+                for name in ("archive", "reports")
+                for file in (lab.root / name).glob("[!.]*")
+            ),
+        )
+
+
+def victim(lab, stage="", step=0, fault=""):
+    words = sys.executable, "-m", "tests.faults.victim", lab.root, stage, str(step), fault
+    return subprocess.run(words, capture_output=True, text=True, timeout=300)
+
+
+def assert_the_alias_loads(lab):
+    with lab.open() as opened, mlflow_client(opened) as client:
+        for model in client.search_registered_models():
+            for version in model.aliases.values():
+                loaded = mlflow.pyfunc.load_model(
+                    client.get_model_version(model.name, version).source
+                )
+                assert len(loaded.predict(loaded.input_example))
+
+
+@pytest.fixture(scope="module")
+def scenes(finished, tmp_path_factory):
+    def scene(arrange):
+        before = finished.copy(tmp_path_factory.mktemp("scene") / "before")
+        arrange(before)
+        after = before.copy(before.root.with_name("after"))
+        steps = json.loads(victim(after).stdout.splitlines()[-1])
+        return Scene(before, state(after), steps)
+
+    def new_files(lab):
+        office = simulate_office(days=8, interval_s=30, seed=2, first_serial=2001)
+        office.write_exports(lab.inbox)
+        lab.drop("bad.csv", "no export")
+        lab.append(office_table("hall", office.loggers, None))
+
+    def new_method(lab):
+        lab.append("[method]\nseed = 1\nratios = [0.2, 0.6, 0.9]\nranking_epochs = 100\n")
+
+    def poor_holder(lab):
+        lab.bpm("promote", "room", 1)
+        lab.append("[promotion]\nmin_gain = 0.003\n")
+
+    files, method = scene(new_files), scene(new_method)
+    return {
+        "ingestion": files,
+        "training": method,
+        "registration": method,
+        "promotion": scene(poor_holder),
+    }
+
+
+@pytest.fixture
+def folder(tmp_path):
+    yield tmp_path / "lab"
+    shutil.rmtree(tmp_path / "lab", ignore_errors=True)
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.parametrize("stage", ["ingestion", "training", "registration", "promotion"])
+def test_kill_9(scenes, folder, stage, seed):
+    scene = scenes[stage]
+    lab = scene.before.copy(folder)
+    step = random.Random(seed).randint(1, scene.steps[stage])
+    assert victim(lab, stage, step, "kill").returncode == -9
+    assert_the_alias_loads(lab)
+    lab.run()
+    assert state(lab) == scene.after
+
+
+@pytest.mark.parametrize("seed", range(1 + ROUNDS // 3))
+def test_postgresql_killed_in_a_load(scenes, folder, seed):
+    scene = scenes["ingestion"]
+    lab = scene.before.copy(folder)
+    step = round(random.Random(seed).uniform(0.2, 0.9) * scene.steps["ingestion"])
+    struck = victim(lab, "ingestion", step, "postgres")
+    assert struck.returncode == 1
+    assert struck.stderr.splitlines()[-1].startswith("Error: PostgreSQL failed"), struck.stderr
+    lab.run()
+    assert state(lab) == scene.after
+
+
+@pytest.mark.parametrize("free_kb", [300, 0, 1200, 2500, 50][: 1 + ROUNDS // 3])
+def test_the_disk_fills(scenes, tmp_path, free_kb):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=400m", "tmpfs", tmp_path]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small disk")
+    try:
+        scene = scenes["ingestion" if free_kb < 1000 else "registration"]
+        lab = scene.before.copy(tmp_path / "lab")
+        with (tmp_path / "ballast").open("wb") as ballast:
+            os.posix_fallocate(
+                ballast.fileno(), 0, shutil.disk_usage(tmp_path).free - 1024 * free_kb
+            )
+        assert "space" in lab.bpm("run", ok=False).stderr
+        (tmp_path / "ballast").unlink()
+        assert_the_alias_loads(lab)
+        lab.run()
+        assert state(lab) == scene.after
+    finally:
+        eventually(lambda: not processes_of(tmp_path))
+        subprocess.run(["umount", tmp_path], check=True)
+
+
+def test_mlflow_is_unreachable_and_then_back(finished, new_lab, tmp_path):
+    lab, port = new_lab(), free_port()
+    shutil.copytree(
+        finished.root,
+        lab.root,
+        dirs_exist_ok=True,
+        ignore=shutil.ignore_patterns("postgres", "mlflow", "archive", "reports"),
+    )
+    url = f"http://127.0.0.1:{port}"
+    environment = {**os.environ, "MLFLOW_TRACKING_URI": url, "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    assert f"MLflow ({url}) failed" in lab.bpm("run", env=environment, ok=False).stderr
+    assert lab.contents() == finished.contents()
+    server = f"server --host 127.0.0.1 --port {port} --workers 1 --artifacts-destination {tmp_path}"
+    with lab.open() as opened:
+        store = "--backend-store-uri", opened.cluster.database("served")
+        quiet = "env", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false"
+        with running(*quiet, Path(BIN, "mlflow"), *server.split(), *store, port=port):
+            assert "Training" not in lab.bpm("run", env=environment).stderr
+    assert results(lab.status()) == results(finished.status())
+    assert lab.work_done() == finished.work_done()

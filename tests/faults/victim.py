@@ -1,0 +1,76 @@
+"""`bpm run`, struck at a chosen step: `python -m tests.faults.victim LAB STAGE STEP FAULT`.
+
+A step is a database statement, a commit, a report of progress, or a change to a file in the lab,
+counted from the stage's start. A run that is never struck prints how many each stage has.
+"""
+
+import json
+import os
+import sys
+from collections import Counter
+from contextlib import suppress
+from importlib import import_module
+
+import psutil
+from sqlalchemy import Engine, event
+
+from bpm_tasks import progress
+from bpm_tasks.cli import main
+from bpm_tasks.lab.folder import LabFolder
+from bpm_tasks.postgres import keeper
+
+STAGES = {
+    "ingestion": ("bpm_tasks.pipeline", "ingest"),
+    "training": ("bpm_tasks.training.steps", "train_mixtures"),
+    "registration": ("bpm_tasks.registry.versions", "register"),
+    "promotion": ("bpm_tasks.promotion.steps", "promote"),
+}
+root, target, target_step, fault = sys.argv[1:]
+active, steps = [], Counter()
+
+
+def strike():
+    if fault == "kill":
+        os.kill(os.getpid(), 9)
+    server = psutil.Process(int(keeper.server_facts(LabFolder.find(root).root / "postgres")[0]))
+    for process in (server, *server.children()):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def step(*_):
+    for stage in active[:1]:
+        steps[stage] += 1
+        if (stage, steps[stage]) == (target, int(target_step)):
+            strike()
+
+
+def counted(stage, function):
+    def wrapper(*arguments):
+        active.append(stage)
+        try:
+            result = function(*arguments)
+            step()
+            return result
+        finally:
+            active.pop()
+
+    return wrapper
+
+
+def on_audit(name, arguments):
+    if name in ("open", "os.rename", "os.mkdir") and str(arguments[0]).startswith(root):
+        step()
+
+
+for stage, (module, name) in STAGES.items():
+    setattr(import_module(module), name, counted(stage, getattr(import_module(module), name)))
+for moment in ("before_cursor_execute", "commit"):
+    event.listen(Engine, moment, step)
+progress.logger.addFilter(step)
+sys.addaudithook(on_audit)
+sys.argv = ["bpm", "run", "--lab", root]
+try:
+    main()
+finally:
+    print(json.dumps(steps))
