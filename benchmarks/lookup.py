@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import mlflow
-import mlflow.keras
 import numpy as np
 
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds
@@ -32,7 +31,7 @@ def measure(scratch: Path) -> Rows:
     with lab.open() as opened, mlflow_client(opened) as client:
         network = stored_network(opened.warehouse, chosen_model(opened, "room"))
         keras = build_ann(network.weights)
-        mlflow.keras.save_model(keras, scratch / "keras", pip_requirements=["keras"])
+        mlflow.keras.save_model(keras, str(scratch / "keras"), pip_requirements=["keras"])
         client.create_registered_model("keras")
         client.create_model_version("keras", (scratch / "keras").as_uri())
         client.set_registered_model_alias("keras", "augmented", "1")

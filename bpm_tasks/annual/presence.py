@@ -1,12 +1,14 @@
 """When the occupant is in: days to draw from, and a year drawn from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import numpy as np
 
 from bpm_tasks.annual.year import Year
+from bpm_tasks.errors import UserError
 from bpm_tasks.events.decisions import BRIDGED_VACANCY_MS
 from bpm_tasks.method.predictor import Floats
 from bpm_tasks.times import HOUR_MS
@@ -22,11 +24,19 @@ class Presence:
 
     days_by_weekday: Sequence[Sequence[Stays]]
     origin: dict[str, Any]
+    days_by_date: Mapping[date, Stays] = field(default_factory=dict)  # These are not drawn.
 
     def draw_year(self, year: Year, rng: np.random.Generator) -> Stays:
         choices = np.array([len(days) for days in self.days_by_weekday])
         picks = zip(year.weekdays, rng.integers(choices[year.weekdays]), strict=True)
         days = [self.days_by_weekday[weekday][pick] for weekday, pick in picks]
+        for day, stays in self.days_by_date.items():
+            if day.year != year.number:
+                raise UserError(
+                    f"The presence has the date {day}, but the simulated year is {year.number}. "
+                    "Set --calendar-year."
+                )
+            days[day.timetuple().tm_yday - 1] = stays
         midnights_h = np.repeat(year.clock_midnights_h, [len(day) for day in days])
         return _bridged((np.concatenate(days) + midnights_h[:, None]).clip(0, year.hours))
 

@@ -8,7 +8,8 @@ import numpy as np
 from bpm_tasks.exports.cells import Integers
 from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.model import DateOrder
-from bpm_tasks.exports.stamps import DAY_MS, Stamps
+from bpm_tasks.exports.stamps import Stamps
+from bpm_tasks.times import DAY_MS
 
 DATE_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 

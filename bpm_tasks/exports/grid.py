@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bpm_tasks.exports.cells import Cells, Integers, Mask, strings, take
-from bpm_tasks.exports.limits import MAX_CELLS, MAX_ROWS, check_size
+from bpm_tasks.exports.limits import MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS, check_size
 
 _LINE_FEED, _QUOTE = ord("\n"), ord('"')
 
@@ -26,6 +26,8 @@ class Grid:
         octets = np.frombuffer(content, np.uint8)
         separators = _separators(octets, ord(delimiter), quoted='"' in body)
         line_ends = np.flatnonzero(octets[separators] == _LINE_FEED)
+        longest = np.diff(separators[line_ends]).max(initial=0)
+        check_size(int(longest), MAX_LINE_BYTES, "bytes in a line")
         self._pieces = strings(np.concatenate(([0], separators + 1)), content)
         self._starts = line_ends[:-1] + 1
         self.widths: Integers = np.diff(line_ends)

@@ -18,9 +18,10 @@ from bpm_tasks.exports.model import Channel, DateOrder, Export
 from bpm_tasks.exports.numbers import Readings, read_numbers
 from bpm_tasks.exports.preamble import Preamble, read_preamble
 from bpm_tasks.exports.seconds import restore_seconds
-from bpm_tasks.exports.stamps import MINUTE_MS, Stamps, parse_stamps
+from bpm_tasks.exports.stamps import Stamps, parse_stamps
 from bpm_tasks.exports.zone_names import load_zone
 from bpm_tasks.exports.zones import utc_offsets_ms
+from bpm_tasks.times import MINUTE_MS
 
 READER_VERSION = 1
 """Raised whenever some file would be read differently, so that stored files are read again."""

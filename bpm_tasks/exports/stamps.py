@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from bpm_tasks.exports.cells import Cells, Integers, Mask
 from bpm_tasks.exports.words import MONTHS, WORDS, fold, is_word
-
-MINUTE_MS, HOUR_MS, DAY_MS = 60_000, 3_600_000, 86_400_000
+from bpm_tasks.times import HOUR_MS, MINUTE_MS
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _HALF = f"{WORDS['am']}|{WORDS['pm']}"

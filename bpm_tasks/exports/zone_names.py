@@ -6,7 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bpm_tasks.exports.errors import ExportError, damaged
-from bpm_tasks.exports.stamps import DAY_MS, HOUR_MS, MINUTE_MS
+from bpm_tasks.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 SET_TIMEZONE = "Set `timezone`, or pass --timezone, to the logger's zone, such as America/Chicago."
 

@@ -9,8 +9,8 @@ import numpy as np
 from bpm_tasks.exports.cells import Integers
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.preamble import Preamble
-from bpm_tasks.exports.stamps import DAY_MS, HOUR_MS
 from bpm_tasks.exports.zone_names import SET_TIMEZONE, offset_at, stated_zone
+from bpm_tasks.times import DAY_MS, HOUR_MS
 
 _WEEK_MS = 7 * DAY_MS
 

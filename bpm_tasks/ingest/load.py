@@ -14,13 +14,14 @@ from bpm_tasks.ingest.archive import Archive
 from bpm_tasks.ingest.interpret import Interpreter, Outcome
 from bpm_tasks.ingest.remote import Credentials
 from bpm_tasks.ingest.sources import Source, SourceFile
-from bpm_tasks.ingest.store import store
+from bpm_tasks.ingest.store import remove, store
 from bpm_tasks.lab.opened import Lab
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 READERS = 2
+FILES_AHEAD = 8
 
 
 @dataclass
@@ -153,6 +154,7 @@ def load_archived(lab: Lab, hashes: Sequence[str], tally: Tally) -> None:
 
     for outcome in _ahead(reread, hashes, "Reading the archive"):
         with lab.warehouse.transaction() as transaction:
+            remove(transaction, outcome.entry.sha256)
             store(transaction, outcome)
         tally.count(outcome)
 
@@ -160,8 +162,10 @@ def load_archived(lab: Lab, hashes: Sequence[str], tally: Tally) -> None:
 def _ahead(work: Callable[[Item], Result], items: Sequence[Item], step: str) -> Iterator[Result]:
     """Results in order, made just ahead of their use, so that memory does not grow with `items`."""
     with ThreadPoolExecutor(READERS) as pool:
-        pending: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:READERS])
+        pending: deque[Future[Result]] = deque(
+            pool.submit(work, item) for item in items[:FILES_AHEAD]
+        )
         for index in range(len(items)):
             progress.report(step, index / len(items))
-            pending.extend(pool.submit(work, item) for item in items[index + READERS :][:1])
+            pending.extend(pool.submit(work, item) for item in items[index + FILES_AHEAD :][:1])
             yield pending.popleft().result()

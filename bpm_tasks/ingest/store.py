@@ -1,4 +1,4 @@
-"""Putting one file's outcome in the warehouse, in place of whatever that file gave before."""
+"""Putting one file's outcome in the warehouse, and taking it out."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -10,10 +10,13 @@ from bpm_tasks.warehouse.binary import copy_rows, integers
 from bpm_tasks.warehouse.database import Transaction
 
 
-def store(transaction: Transaction, outcome: Outcome) -> None:
-    sha256 = outcome.entry.sha256
+def remove(transaction: Transaction, sha256: str) -> None:
     for vacated in transaction.rows("ingest.remove_export", sha256=sha256):
         _merge_days(transaction, vacated.logger, vacated.quantity, vacated.midnights, [])
+
+
+def store(transaction: Transaction, outcome: Outcome) -> None:
+    sha256 = outcome.entry.sha256
     transaction.run(
         "ingest.add_export",
         sha256=sha256,

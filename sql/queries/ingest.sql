@@ -19,6 +19,8 @@ SELECT path, stamp FROM bpm.source_files WHERE source = :source;
 DELETE FROM bpm.source_files WHERE source = :source AND path = ANY(CAST(:paths AS text[]));
 
 -- name: see_file
+-- No need to wait for the disk: a load that a power cut undoes is done again, from the start.
+SET LOCAL synchronous_commit = off;
 INSERT INTO bpm.source_files (source, path, stamp, sha256, problem)
 VALUES (:source, :path, :stamp, :sha256, :problem)
 ON CONFLICT (source, path) DO UPDATE
