@@ -14,8 +14,13 @@ from bpm_tasks.lookup import chosen_model
 from bpm_tasks.method.ann import build_ann
 from bpm_tasks.method.synthesis import random_contexts
 from bpm_tasks.registry.connection import mlflow_client, tracking_uri
+from bpm_tasks.services import processes
+from bpm_tasks.services.components import command
+from bpm_tasks.services.deployment import Deployment
 from bpm_tasks.training.stored import stored_network
 from tests.labs import simulated_lab
+from tests.processes import free_port
+from tests.servers import await_port
 
 COLD = """import mlflow.pyfunc, numpy, pandas
 mlflow.pyfunc.load_model("models:/{}@augmented").predict({})"""
@@ -23,6 +28,7 @@ OURS = COLD.format(
     "bpm-room", "pandas.DataFrame([dict(occupied=1, leave='none', work_area_lux=90)])"
 )
 KERAS = COLD.format("keras", "numpy.zeros((1, 8), 'float32')")
+MLFLOW_ALONE = "import mlflow.pyfunc; mlflow.MlflowClient().get_registered_model('keras')"
 
 
 def measure(scratch: Path) -> Rows:
@@ -35,28 +41,22 @@ def measure(scratch: Path) -> Rows:
         client.create_registered_model("keras")
         client.create_model_version("keras", (scratch / "keras").as_uri())
         client.set_registered_model_alias("keras", "augmented", "1")
-        environment = {**os.environ, "MLFLOW_TRACKING_URI": tracking_uri(opened)}
-
-        def cold(script: str) -> float:
-            words = sys.executable, "-c", script
-            return seconds(
-                lambda: subprocess.run(words, env=environment, check=True, capture_output=True)
-            )
-
+        port, database = free_port(), tracking_uri(opened)
+        words, environment = command(Deployment.on_loopback(opened, 0, port), "mlflow")
+        server = processes.start(words, environment, scratch / "mlflow.log")
         yield from COMPARISON
-        yield faster(
-            "A cold load by alias and one prediction",
-            *medians(partial(cold, OURS), partial(cold, KERAS)),
-            3,
-        )
-        pointless = "import mlflow.pyfunc; mlflow.MlflowClient().get_registered_model('keras')"
-        yield (
-            "Of ours, importing MLflow and opening its store",
-            f"{medians(partial(cold, pointless))[0]:.3g} s",
-            "",
-            "",
-            "",
-        )
+        try:
+            await_port(port)
+            for way, uri in (
+                ("MLflow's server", f"http://127.0.0.1:{port}"),
+                ("`bpm exec`", database),
+            ):
+                colds = (partial(_cold_s, script, uri) for script in (OURS, KERAS, MLFLOW_ALONE))
+                ours_s, keras_s, alone_s = medians(*colds, repeats=3)
+                job = f"A cold load by alias and one prediction, through {way}"
+                yield faster(f"{job} (MLflow alone takes {alone_s:.2g} s)", ours_s, keras_s, 3)
+        finally:
+            processes.stop([server])
         model = mlflow.pyfunc.load_model(
             client.get_model_version_by_alias("bpm-room", "augmented").source
         )
@@ -66,5 +66,12 @@ def measure(scratch: Path) -> Rows:
     table, encoded = contexts.to_frame(), network.encoding.encode(contexts).astype(np.float32)
     sizes = 2048, 8192, 32_768, 131_072
     trials = (partial(seconds, partial(keras.predict, encoded, size, verbose=0)) for size in sizes)
-    ours_s, *keras_s = medians(partial(seconds, partial(model.predict, table)), *trials, repeats=3)
-    yield faster("Predict a million rows, through MLflow", ours_s, min(keras_s), 2)
+    ours = (partial(seconds, partial(way.predict, table)) for way in (model, model.get_raw_model()))
+    checked_s, raw_s, *keras_s = medians(*ours, *trials, repeats=3)
+    yield faster("Predict a million rows, by `predict`", checked_s, min(keras_s), 2)
+    yield faster("The same, by `get_raw_model().predict`", raw_s, min(keras_s), 2)
+
+
+def _cold_s(script: str, uri: str) -> float:
+    words, environment = (sys.executable, "-c", script), {**os.environ, "MLFLOW_TRACKING_URI": uri}
+    return seconds(lambda: subprocess.run(words, env=environment, check=True, capture_output=True))

@@ -27,7 +27,8 @@ def shown(value: float, unit: str = "s") -> str:
 def faster(job: str, ours_s: float, peer_s: float, target: float) -> tuple[str, ...]:
     ratio = peer_s / ours_s
     verdict = f"{target:,g}×: {'met' if ratio >= target else 'MISSED'}"
-    return job, shown(ours_s), shown(peer_s), f"{shown(ratio, '').strip()}× faster", verdict
+    times = f"{shown(max(ratio, 1 / ratio), '').strip()}× {'faster' if ratio >= 1 else 'slower'}"
+    return job, shown(ours_s), shown(peer_s), times, verdict
 
 
 def within(job: str, ours: float, peer: float, limit: float, unit: str = "s") -> tuple[str, ...]:

@@ -52,16 +52,17 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     if repeated := [name for name in spelling.values() if names.count(name) > 1]:
         raise UserError(f"row {header_at + 1}: the column {repeated[0]} appears twice. Keep one.")
 
-    rows = {}
+    numbers, rows, header, width = [], [], grid[header_at], len(names)
     for number, row in enumerate(grid[header_at + 1 :], start=header_at + 2):
-        if any(row[len(names) :]):
+        if len(row) > width and any(row[width:]):
             raise UserError(
-                f"row {number}: there are more cells than the header's {len(names)}. "
+                f"row {number}: there are more cells than the header's {width}. "
                 "Put quotes around a value that holds the separator."
             )
-        if any(row) and row != grid[header_at]:
-            rows[number] = (row + [""] * len(names))[: len(names)]
-    table = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype="str")
+        if any(row) and row != header:
+            numbers.append(number)
+            rows.append(row if len(row) == width else (row + [""] * width)[:width])
+    table = pd.DataFrame(rows, index=numbers, columns=names, dtype="str")
     table = table.loc[:, (table.columns != "") & ~table.columns.duplicated()]
     return table.rename_axis(index="row")
 
@@ -74,7 +75,7 @@ def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
     """
     text = cells.str.replace("[\\s'\u2019]", "", regex=True).str.replace("−", "-")
     point, comma = (
-        text.map(lambda cell, form=form: bool(form.fullmatch(cell))).astype(bool)
+        text.str.fullmatch(form.pattern, case=False).astype(bool)
         for form in _NUMBER_BY_DECIMAL_MARK.values()
     )
     has_point, has_comma = (point & ~comma).any(), (comma & ~point).any()
@@ -110,10 +111,11 @@ def grids(data: bytes) -> Iterator[Grid]:
         text = charset_normalizer.from_bytes(data).best()
         if text is None:
             raise UserError("This is not a table. Save it as CSV or xlsx.")
+        clean = str.strip if str(text).isascii() else _text
         for delimiter in _DELIMITERS:
             lines = io.StringIO(str(text), newline=None)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            yield [[_text(cell) for cell in row] for row in reader]
+            yield [list(map(clean, row)) for row in reader]
     except (CalamineError, csv.Error) as error:
         raise UserError(f"The table cannot be read ({error}). Save it as CSV or xlsx.") from error
 

@@ -1,5 +1,6 @@
 """The `bpm` command. Each subcommand imports what it needs when it runs, so that help is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,6 +24,7 @@ for commands in (labs, readings, experiments, models, annual, promotion, operati
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # Frequent collections slow the large imports and tables.
     try:
         app(prog_name="bpm")
     except Exception as error:

@@ -1,5 +1,6 @@
 """Commands on an office's models."""
 
+import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -49,4 +50,5 @@ def predict(
         except UserError as error:
             message = f"{contexts}: {error}" if contexts else str(error).removeprefix("row 0: ")
             raise UserError(message) from None
-    show_csv([list(table), *table.to_numpy().tolist()])
+    columns = (cells.tolist() for _, cells in table.items())
+    show_csv(itertools.chain([list(table)], zip(*columns, strict=True)))

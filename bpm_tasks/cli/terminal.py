@@ -1,6 +1,8 @@
 """Results go to standard output. Progress and messages go to standard error."""
 
 import csv
+import io
+import itertools
 import json
 import logging
 import re
@@ -13,6 +15,7 @@ from bpm_tasks import progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,:]+(e[+-]?\d+)?$)", re.IGNORECASE)
+_SIGNED_CELL = re.compile(r'[+-](?<=[,\n"].)')
 
 
 def show(text: str = "") -> None:
@@ -37,10 +40,24 @@ def show_table(rows: Sequence[Sequence[object]]) -> None:
 
 def show_csv(rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    csv.writer(sys.stdout, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
-    )
+    rows = iter(rows)
+    while batch := list(itertools.islice(rows, 5000)):
+        text = _as_csv(batch)
+        if any(mark in text for mark in "=@\t\r") or _SIGNED_CELL.search(f"\n{text}"):
+            text = _as_csv(
+                [
+                    f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+                    for cell in row
+                ]
+                for row in batch
+            )
+        sys.stdout.write(text)
+
+
+def _as_csv(rows: Iterable[Sequence[object]]) -> str:
+    lines = io.StringIO()
+    csv.writer(lines, lineterminator="\n").writerows(rows)
+    return lines.getvalue()
 
 
 class _ProgressHandler(logging.Handler):

@@ -20,7 +20,8 @@ def summarise_hours(
     days: NDArray[np.int64],
 ) -> None:
     """Rewrite the hours of these UTC days."""
-    transaction.run("events.remove_hours", office=office, days=[from_ms(d * DAY_MS) for d in days])
+    midnights = [from_ms(day * DAY_MS) for day in days]
+    transaction.run("events.remove_hours", office=office, days=midnights, first_day=midnights[0])
     transaction.insert(
         "events.add_state_hours",
         (

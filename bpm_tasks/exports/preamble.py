@@ -31,11 +31,15 @@ class Preamble:
     stamp_column: int
     stamp_span: int
     stamp_heading: str
-    sample: list[list[str]]
+    sample_lines: list[str]
     """The first rows."""
     title: str | None
     serial: str | None
     dialect: Dialect
+
+    @property
+    def sample(self) -> list[list[str]]:
+        return [_split(line, self.delimiter) for line in self.sample_lines]
 
 
 def is_stamp_heading(cell: str) -> bool:
@@ -90,7 +94,7 @@ def read_preamble(text: str) -> Preamble:
         stamp_column=column,
         stamp_span=span,
         stamp_heading=stamp_heading,
-        sample=[_split(line, delimiter) for line in lines[number + 1 : -1]],
+        sample_lines=lines[number + 1 : -1],
         title=title[1].strip(" ,;\r") if title else None,
         serial=serial,
         dialect=_dialect(lines[number], stamp_heading, bool(title), bool(serial)),

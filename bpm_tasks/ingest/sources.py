@@ -1,6 +1,6 @@
 """Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
 
-import fnmatch
+import re
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
 
 SETTLE_S = 2.0
 # What editors, browsers and file managers leave beside the user's files.
-_LITTER = (".*", "~$*", "*.tmp", "*.part", "*.crdownload", "thumbs.db", "desktop.ini", "__macosx")
+_LITTER = re.compile(r"(\.|~\$).*|.*\.(tmp|part|crdownload)|thumbs\.db|desktop\.ini|__macosx", re.I)
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,7 @@ class Source:
         return content if after.stamp == file.stamp and len(content) == file.size else None
 
     def _is_ignored(self, location: str) -> bool:
-        name = location.rpartition("/")[2].lower()
-        return location in self._own or any(fnmatch.fnmatchcase(name, each) for each in _LITTER)
+        return location in self._own or bool(_LITTER.fullmatch(location.rpartition("/")[2]))
 
     def _describe(self, info: Mapping[str, Any]) -> SourceFile:
         location = PurePosixPath(info["name"])

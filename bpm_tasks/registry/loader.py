@@ -17,6 +17,10 @@ class UpdatedBpm:
     def __init__(self, network: Network) -> None:
         self._network = network
 
+    def get_raw_model(self) -> "UpdatedBpm":
+        """The same model without MLflow's check of its input, which is a loop over each cell."""
+        return self
+
     def predict(self, contexts: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         try:
             chances = self._network.predict(contexts)

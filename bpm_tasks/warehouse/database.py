@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, create_engine, make_url, text
+from sqlalchemy import Connection, CursorResult, TextClause, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError
 
 from bpm_tasks.errors import UserError
@@ -30,6 +30,11 @@ def query_text(name: str) -> str:
     return _queries_in(file)[block] if block else (SQL / f"{name}.sql").read_text()
 
 
+@cache
+def _statement(name: str) -> TextClause:
+    return text(query_text(name))
+
+
 def check_names() -> list[str]:
     return sorted(path.stem for path in SQL.glob("checks/*.sql"))
 
@@ -39,7 +44,7 @@ class Transaction:
     connection: Connection
 
     def run(self, query: str, /, **values: Any) -> CursorResult[Any]:
-        return self.connection.execute(text(query_text(query)), values)
+        return self.connection.execute(_statement(query), values)
 
     def rows(self, query: str, /, **values: Any) -> list[Row]:
         return list(self.run(query, **values))

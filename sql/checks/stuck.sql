@@ -20,6 +20,8 @@ days AS (
     FROM bpm.hours
     LEFT JOIN lamp USING (hour)
     WHERE office = :office AND quantity <> 'light_state'
+        -- What holds of 24 hours holds of each, which spares most hours the window.
+        AND (lowest = highest OR (lowest >= 100 AND highest < 1.5 * lowest) OR on_s = known_s)
     WINDOW day AS (
         PARTITION BY logger, quantity ORDER BY hour RANGE interval '23 hours' PRECEDING
     )

@@ -87,7 +87,8 @@ UPDATE bpm.office_days SET signature = '';
 -- name: remove_hours
 DELETE FROM bpm.hours AS h
 USING unnest(:days) AS midnight
-WHERE h.office = :office AND h.hour >= midnight AND h.hour < midnight + interval '24 hours';
+WHERE h.office = :office AND h.hour >= :first_day
+    AND h.hour >= midnight AND h.hour < midnight + interval '24 hours';
 
 -- name: add_state_hours
 COPY bpm.hours (office, place, logger, quantity, hour, known_s, on_s, switch_ons)

@@ -50,6 +50,7 @@ def model(finished):
 def test_the_model_takes_ordinary_columns(model, expected, contexts):
     predicted = model.predict(contexts)
     assert predicted["p_light_on"].tolist() == pytest.approx(expected)
+    assert predicted.equals(model.get_raw_model().predict(contexts))
     assert predicted.index.equals(contexts.index)
 
 
