@@ -66,13 +66,14 @@ def synthesize(lab: Lab, office: str, rerun: Rerun) -> str | None:
 
 
 def train(lab: Lab, office: str, training: str, rerun: Rerun) -> None:
-    from bpm_tasks.registry.versions import register
+    from bpm_tasks.registry.versions import is_registered, register
     from bpm_tasks.training import steps
 
     with _problem_kept(lab, office, "train"):
         steps.train_mixtures(lab, training)
         if not rerun.dry_run:
-            register(lab, office, training)
+            if not is_registered(lab, office, training):  # Else MLflow need not be imported.
+                register(lab, office, training)
             steps.adopt_if_current(lab, office, training)
 
 

@@ -38,10 +38,11 @@ def summarise_hours(
 
 
 def run_checks(transaction: Transaction, office: str) -> None:
-    transaction.run("events.remove_findings", office=office)
+    transaction.run("events.begin_checks", office=office)
     for check in check_names():
         found = transaction.rows(f"checks/{check}", office=office)
         transaction.insert("events.add_findings", ((office, check, *row) for row in found))
+    transaction.run("events.end_checks")
 
 
 def _state_hours(timeline: states.Timeline, days: NDArray[np.int64]) -> Iterator[tuple[Any, ...]]:

@@ -9,7 +9,13 @@ from bpm_tasks.lab.opened import Lab
 from bpm_tasks.registry import descriptions
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.registry.location import model_name, registry_key
-from bpm_tasks.registry.versions import log_facts, parent_run_id, registered_versions, scores_mark
+from bpm_tasks.registry.versions import (
+    log_facts,
+    parent_run_id,
+    register,
+    registered_versions,
+    scores_mark,
+)
 from bpm_tasks.rerun import Rerun
 from bpm_tasks.scoring.steps import Scoring
 from bpm_tasks.training.stored import ModelKey
@@ -19,6 +25,7 @@ _SIZES = ("events", "entries", "days")
 
 def log_scores(lab: Lab, office: str, scoring: Scoring) -> None:
     mark = scores_mark()
+    register(lab, office, scoring.training)
     with lab.warehouse.lock("registry", office):
         card = scoring.card
         if card is None or lab.warehouse.mark(office, mark) == scoring.scoring:
@@ -41,6 +48,7 @@ def log_window_scores(lab: Lab, office: str, scoring: Scoring, rerun: Rerun) -> 
     """Scores on a window of days get a run of their own, and leave the versions' scores alone."""
     if scoring.card is None:
         return
+    register(lab, office, scoring.training)
     with lab.warehouse.lock("registry", office), mlflow_client(lab) as client:
         parent = client.get_run(parent_run_id(lab, office, scoring.training)).info
         found = client.search_runs([parent.experiment_id], f"tags.scoring = '{scoring.scoring}'")

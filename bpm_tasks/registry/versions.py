@@ -29,6 +29,11 @@ def registered_versions(lab: Lab, office: str) -> dict[ModelKey, Any]:
     return {ModelKey(row.training, row.alpha): row for row in rows}
 
 
+def is_registered(lab: Lab, office: str, training: str) -> bool:
+    """As far as the warehouse knows."""
+    return registered_versions(lab, office).keys() >= set(models_of(lab.warehouse, training))
+
+
 def register(lab: Lab, office: str, training: str) -> None:
     """Register what is missing, which includes what was deleted in MLflow's UI."""
     with lab.warehouse.lock("registry", office), mlflow_client(lab) as client:
@@ -38,7 +43,7 @@ def register(lab: Lab, office: str, training: str) -> None:
             "registry.forget_deleted", registry=registry_key(), office=office, run_ids=list(numbers)
         )
         restore_deleted_runs(client, office, training)
-        if not registered_versions(lab, office).keys() >= set(models_of(lab.warehouse, training)):
+        if not is_registered(lab, office, training):
             _Registration(lab, client, office, training).complete(numbers)
 
 

@@ -100,8 +100,14 @@ COPY bpm.hours (
     at_highest, mean
 ) FROM STDIN (FORMAT csv);
 
--- name: remove_findings
+-- name: begin_checks
+-- The planner's statistics do not know a new office's hours. Expecting one row, it would compare
+-- each hour with every other.
+SET LOCAL enable_nestloop = off;
 DELETE FROM bpm.failed_stretches WHERE office = :office;
+
+-- name: end_checks
+SET LOCAL enable_nestloop = DEFAULT;
 
 -- name: add_findings
 COPY bpm.failed_stretches (office, finding, logger, quantity, since, until, holds_back)

@@ -1,4 +1,3 @@
-
 import pandas as pd
 
 from bpm_tasks.experiment.design import sted_design
