@@ -73,8 +73,8 @@ def measure(scratch: Path) -> Rows:
     yield often("`exec true`", "exec", *lab, "true")
     yield once("`withdraw`", "withdraw", min((scratch / "demo/inbox").glob("*0003*")).name, *lab)
     yield once("`rebuild`", "rebuild", *lab)
-    yield once("`backup`", "backup", scratch / "backup.tgz", *lab)
-    yield once("`restore`", "restore", scratch / "backup.tgz", scratch / "restored")
+    yield once("`backup`", "backup", scratch / "backup.zip", *lab)
+    yield once("`restore`", "restore", scratch / "backup.zip", scratch / "restored")
 
     small = TestLab(scratch / "small")
     office = simulate_office(days=20, seed=25)

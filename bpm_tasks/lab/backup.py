@@ -1,12 +1,14 @@
-"""A whole lab as one tar file: its folder, with SQL dumps in place of the cluster."""
+"""A whole lab as one zip file: its folder, with SQL dumps in place of the cluster."""
 
 import os
 import shutil
 import subprocess
-import tarfile
 import tempfile
+import zlib
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from bpm_tasks import progress
 from bpm_tasks.errors import UserError
@@ -38,24 +40,17 @@ def back_up(lab: Lab, file: Path) -> None:
         scratch = Path(held.enter_context(tempfile.TemporaryDirectory(dir=file.parent, prefix=".")))
         skipped = {scratch.resolve(), *(root / name for name in _LEFT_OUT)}
         progress.report("Writing the backup")
-        with tarfile.open(scratch / "backup", "w:gz", compresslevel=1, dereference=True) as tar:
+        with ZipFile(
+            scratch / "backup", "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as packed:
             for name in sorted(lab.cluster.databases() & set(DATABASES)):
                 dump = scratch / name
-                _client(
-                    lab.cluster,
-                    "pg_dump",
-                    name,
-                    "--format=custom",
-                    "--compress=0",
-                    f"--file={dump}",
-                )
-                tar.add(dump, f"databases/{name}")
+                options = "--format=custom", "--compress=0", f"--file={dump}"
+                _client(lab.cluster, "pg_dump", name, *options)
+                packed.write(dump, f"databases/{name}")
                 dump.unlink()
-            tar.add(
-                root,
-                "lab",
-                filter=lambda member: None if root / member.name[4:] in skipped else member,
-            )
+            for path in _contents(root, skipped):
+                packed.write(path, "lab" / path.relative_to(root))
         (scratch / "backup").chmod(0o600)
         (scratch / "backup").rename(file)
 
@@ -70,18 +65,17 @@ def restore(file: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch, ExitStack() as undo:
         progress.report("Unpacking the backup")
         try:
-            with tarfile.open(file) as tar:
-                tar.extractall(scratch, filter="data")
-        except (tarfile.TarError, EOFError) as error:
-            raise UserError(
-                f"{file} is no backup, or is damaged: {str(error).splitlines()[0]}"
-            ) from None
+            with ZipFile(file) as packed:
+                packed.extractall(scratch)
+        except (BadZipFile, zlib.error, EOFError) as error:
+            raise UserError(f"{file} is no backup, or is damaged: {error}") from None
         unpacked = Path(scratch, "lab")
         if not Path(scratch, "databases/warehouse").exists():
             raise UserError(f"{file} was not made by `bpm backup`.")
         for name in OUTPUT_FOLDERS:
             (unpacked / name).mkdir(exist_ok=True)
-            (unpacked / name).chmod(0o700)
+            for path in (unpacked / name, *(unpacked / name).rglob("*")):
+                path.chmod(0o700 if path.is_dir() else 0o600)
         undo.callback(shutil.rmtree, unpacked.rename(draft), ignore_errors=True)
         progress.report("Restoring the databases")
         with running_cluster(draft / "postgres") as cluster:
@@ -91,6 +85,16 @@ def restore(file: Path, folder: Path) -> None:
                     cluster, "pg_restore", dump.name, "--no-owner", "--exit-on-error", str(dump)
                 )
         draft.rename(folder)
+
+
+def _contents(folder: Path, skipped: set[Path]) -> Iterator[Path]:
+    """A linked file is copied. A linked folder lies outside the lab, and is not."""
+    for path in sorted(set(folder.iterdir()) - skipped):
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield path
+            yield from _contents(path, skipped)
 
 
 def _client(cluster: Cluster, name: str, database: str, *options: str) -> None:

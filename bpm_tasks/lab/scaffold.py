@@ -38,6 +38,7 @@ def make_demo_lab(folder: Path) -> None:
     office.write_exports(folder / "inbox")
     settings = f'{_DEMO_HEADING}timezone = "{office.timezone}"\nsources = ["inbox"]\n'
     settings += f'date_order = "{office.date_order}"\n'
+    settings += "quiet_after_days = 36500  # These loggers stopped in 2016.\n"
     settings += office_table(DEMO_OFFICE, office.loggers, "ive.csv")
     _write(folder, {"ive.csv": (DATA / "paper_experiment.csv").read_text(), "lab.toml": settings})
 

@@ -8,8 +8,8 @@ LOOK_UP = "import mlflow.pyfunc; mlflow.pyfunc.load_model('models:/bpm-room@augm
 
 def test_a_restored_lab_is_the_same_and_its_models_load(trained, tmp_path):
     before = trained.contents(), trained.status(), trained.work_done(), trained.alias()
-    trained.bpm("backup", trained.root / "lab.tgz")
-    backup = (trained.root / "lab.tgz").rename(tmp_path / "lab.tgz")
+    trained.bpm("backup", trained.root / "lab.zip")
+    backup = (trained.root / "lab.zip").rename(tmp_path / "lab.zip")
     assert backup.stat().st_mode & 0o077 == 0
     assert "exists" in trained.bpm("backup", backup, ok=False).stderr
     assert "not empty" in bpm("restore", backup, trained.root, ok=False).stderr
@@ -27,6 +27,6 @@ def test_a_restored_lab_is_the_same_and_its_models_load(trained, tmp_path):
         restored.alias(),
     ) == before
 
-    (tmp_path / "cut.tgz").write_bytes(backup.read_bytes()[:500_000])
-    assert "damaged" in bpm("restore", tmp_path / "cut.tgz", tmp_path / "cut", ok=False).stderr
+    (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:500_000])
+    assert "damaged" in bpm("restore", tmp_path / "cut.zip", tmp_path / "cut", ok=False).stderr
     assert not (tmp_path / "cut").exists()
