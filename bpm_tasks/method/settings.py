@@ -80,7 +80,7 @@ class MethodSettings(BaseModel):
         default=1e-6, ge=0, description="The elastic net's L1 and L2 penalty on the weights."
     )
     learning_rate: float = Field(
-        default=0.008, gt=0, description="Adam's first rate. It falls as the error levels off."
+        default=0.012, gt=0, description="Adam's first rate. It falls as the error levels off."
     )
     batch_size: int = Field(default=128, ge=1, description="Rows in each training step.")
     tolerance: float = Field(

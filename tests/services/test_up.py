@@ -183,8 +183,8 @@ def test_a_broken_office_fails_the_run_once_and_stops_no_other(up):
     decisions = up.lab.work_done()[3]
     eventually(lambda: "A run of bpm_augment failed" in dict(up.mails), 200, 1)
     assert "broken: bad.csv: row 1" in dict(up.mails)["A run of bpm_augment failed"]
+    up.rest()  # The alert goes out while the other offices are still at work.
     assert up.lab.work_done()[3] == decisions + 1
-    up.rest()
     assert [run["state"] for run in up.api.runs("bpm_augment")].count("failed") == 1
 
 
