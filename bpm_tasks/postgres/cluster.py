@@ -22,6 +22,7 @@ from bpm_tasks.postgres.programs import program, unprivileged
 
 USER = "bpm"
 START_TIMEOUT_S = 120
+_LEAST_FREE_BYTES = 1 << 20
 _SERVER_SETTINGS = {
     "listen_addresses": "",
     "port": "5432",
@@ -105,6 +106,10 @@ def _await_server(folder: Path) -> Cluster:
                 psycopg2.connect(cluster.dsn("postgres")).close()
                 return cluster
         time.sleep(0.01)
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:  # Then its log cannot say so either.
+        raise UserError(
+            f"PostgreSQL did not start: there is no space left on the disk of {folder}."
+        )
     log = folder / "server.log"
     last_words = " ".join(log.read_text(errors="replace").splitlines()[-3:])
     raise UserError(f"PostgreSQL did not start. The end of {log}: {last_words}")
