@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import accumulate
 
 import pytest
@@ -69,10 +70,15 @@ def test_file_cut_at_any_byte_gives_only_true_readings(name):
     assert {3, 4} <= counts
 
 
+@cache  # A workbook holds the time of its writing, so its length varies.
+def sound_export(name):
+    return write_export(regular_times(5), [1234.5] * 5, DIALECTS[name])
+
+
 @settings(seeded, max_examples=300)
 @given(st.sampled_from(sorted(DIALECTS)), st.data())
 def test_spoilt_file_is_read_in_range_or_refused(name, data):
-    content = bytearray(write_export(regular_times(5), [1234.5] * 5, DIALECTS[name]))
+    content = bytearray(sound_export(name))
     for _ in range(data.draw(st.integers(1, 4))):
         at = data.draw(st.integers(0, len(content)))
         patch = st.binary(max_size=3) | st.text('0189,;."\n\t:/-e ', max_size=4).map(str.encode)
