@@ -23,6 +23,7 @@ bench: setup  ## Each job beside its peer. ARGS picks some: make bench ARGS="ing
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 format: .venv/installed

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from bpm_tasks.lab.opened import SHARED_SERVERS
-from bpm_tasks.registry.connection import MLFLOW_DEFAULTS
+from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
 
 GROUPS = ("ingest", "query", "growth", "train", "lookup", "commands", "dags")
 

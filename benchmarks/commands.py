@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Rows, medians, seconds, shown
-from bpm_tasks.method.synthesis import random_contexts
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.demo.office import simulate_office
+from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.factors import FACTORS
 from tests.exports.writer import DIALECTS, regular_times, write_export
 from tests.labs import TestLab, bpm, copy_of_shared
 from tests.shared import SHARED
@@ -47,7 +48,7 @@ def measure(scratch: Path) -> Rows:
     yield often("`sql`, a count of the events", "sql", "SELECT count(*) FROM events", *lab)
     yield once("`sql`, all 1.2 million readings", "sql", "SELECT * FROM readings", *lab)
     yield often("`predict`, one context", "predict", OFFICE, "--lux", 90, *lab)
-    random_contexts(rng.uniform(0, 900, 1_000_000).round(1), rng).to_frame().to_csv(
+    Contexts.at_random(FACTORS, rng.uniform(0, 900, 1_000_000).round(1), rng).to_frame().to_csv(
         scratch / "c.csv", index=False
     )
     yield once("`predict`, a million rows", "predict", OFFICE, scratch / "c.csv", *lab)

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import Rows, shown
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.demo.office import simulate_office
 from tests.labs import TestLab
 from tests.servers import Up
 

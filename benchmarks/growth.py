@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import COMPARISON, Rows, medians, seconds, within
-from bpm_tasks import pipeline
-from bpm_tasks.rerun import EVERYDAY
-from bpm_tasks.simulated.downloads import Export
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.demo.downloads import Export
+from bpm_tasks.demo.office import simulate_office
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.pipeline import stages
 from tests.labs import BIN, TestLab
 
 REPEATS = 5
@@ -63,7 +63,8 @@ def measure(scratch: Path) -> Rows:
 
 def _decide(lab: TestLab) -> None:
     with lab.open() as opened:
-        pipeline.ingest(opened)
-        training = pipeline.synthesize(opened, "room", EVERYDAY)
-        for stage in (pipeline.train, pipeline.score, pipeline.promote):
-            stage(opened, "room", training, EVERYDAY)
+        stages.ingest(opened)
+        run = OfficeRun(opened, "room")
+        training = stages.synthesize(run)
+        for stage in (stages.train, stages.score, stages.promote):
+            stage(run, training)

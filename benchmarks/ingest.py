@@ -8,7 +8,7 @@ from sqlalchemy import Engine, create_engine, text
 
 from benchmarks import peers
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds, shown
-from bpm_tasks.ingest.load import Tally, load_source
+from bpm_tasks.sensors.ingest.load import LoadCounts, load_source
 from tests.labs import simulated_lab
 
 OUR_BYTES = """SELECT sum(pg_total_relation_size(oid))::float8 FROM pg_class
@@ -25,7 +25,7 @@ def measure(scratch: Path) -> Rows:
             shutil.rmtree(scratch / "archive", ignore_errors=True)
             with opened.warehouse.transaction() as transaction:
                 transaction.cursor().execute("TRUNCATE bpm.exports, bpm.source_files CASCADE")
-            return seconds(lambda: load_source(opened, "inbox", Tally()))
+            return seconds(lambda: load_source(opened, "inbox", LoadCounts()))
 
         def peer(load: Callable[[Engine, list[Path]], None]) -> float:
             with engine.begin() as connection:

@@ -10,14 +10,16 @@ import mlflow
 import numpy as np
 
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds
-from bpm_tasks.lookup import chosen_model
-from bpm_tasks.method.ann import build_ann
-from bpm_tasks.method.synthesis import random_contexts
-from bpm_tasks.registry.connection import mlflow_client, tracking_uri
-from bpm_tasks.services import processes
-from bpm_tasks.services.components import command
-from bpm_tasks.services.deployment import Deployment
-from bpm_tasks.training.stored import stored_network
+from bpm_tasks.lab.services import processes
+from bpm_tasks.lab.services.components import command
+from bpm_tasks.lab.services.deployment import Deployment
+from bpm_tasks.lab.tracking import mlflow_client, tracking_uri
+from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.factors import FACTORS
+from bpm_tasks.method.network.ann import build_ann
+from bpm_tasks.models.lookup import chosen_model
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.stored import stored_network
 from tests.labs import simulated_lab
 from tests.processes import free_port
 from tests.servers import await_port
@@ -35,7 +37,7 @@ def measure(scratch: Path) -> Rows:
     lab = simulated_lab(scratch / "lab")
     lab.run()
     with lab.open() as opened, mlflow_client(opened) as client:
-        network = stored_network(opened.warehouse, chosen_model(opened, "room"))
+        network = stored_network(opened.warehouse, chosen_model(OfficeRun(opened, "room")))
         keras = build_ann(network.weights)
         mlflow.keras.save_model(keras, str(scratch / "keras"), pip_requirements=["keras"])
         client.create_registered_model("keras")
@@ -62,7 +64,7 @@ def measure(scratch: Path) -> Rows:
         )
 
     rng = np.random.default_rng(23)
-    contexts = random_contexts(rng.lognormal(5, 1.5, 1_000_000), rng)
+    contexts = Contexts.at_random(FACTORS, rng.lognormal(5, 1.5, 1_000_000), rng)
     table, encoded = contexts.to_frame(), network.encoding.encode(contexts).astype(np.float32)
     sizes = 2048, 8192, 32_768, 131_072
     trials = (partial(seconds, partial(keras.predict, encoded, size, verbose=0)) for size in sizes)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, create_engine, text
 
 from benchmarks import peers
 from benchmarks.timing import COMPARISON, Rows, medians, seconds, within
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.demo.office import simulate_office
 from tests.labs import TestLab
 
 SERIAL = 10000703

@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 
 from benchmarks.timing import COMPARISON, Rows, faster, seconds
-from bpm_tasks.method import mixture
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.existing import hunt
-from bpm_tasks.method.predictor import Contexts, Floats
-from bpm_tasks.method.preprocessing import prepare
+from bpm_tasks.method.experiment.synthesis import synthesize
+from bpm_tasks.method.network import mixture
+from bpm_tasks.method.network.preprocessing import prepare
 from bpm_tasks.method.settings import MethodSettings
-from bpm_tasks.method.synthesis import synthesize
 from tests.method.participants import grid, observed_curves, paper
 
 LUX = np.geomspace(1, 5000, 120)
@@ -43,7 +44,9 @@ def _trial(seed: int) -> tuple[float, float, float, float]:
     def peer() -> None:
         """The same rows, mixed labels and layers, in single precision, stopped early."""
         data = prepare(synthetic, settings, np.random.default_rng(seed))
-        asked = data.encoding.encode(Contexts.from_frame(contexts)).astype(np.float32)
+        asked = data.encoding.encode(Contexts.from_frame(contexts, synthetic.factors)).astype(
+            np.float32
+        )
         for alpha in settings.ratios:
             labels = alpha * data.ive_train.chances + (1 - alpha) * data.existing_train.chances
             model = MLPRegressor(

@@ -33,9 +33,10 @@ from bpm_common import (
     settings_at_parse,
 )
 
-from bpm_tasks import pending, pipeline
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.rerun import Rerun
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.run_options import RunOptions
+from bpm_tasks.pipeline import pending, stages
 
 DAY: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
 PARAMS = {
@@ -78,12 +79,12 @@ PARAMS = {
 
 
 @contextmanager
-def asked(label: str | None = None) -> Iterator[tuple[Lab, Rerun]]:
+def lab_and_options(label: str | None = None) -> Iterator[tuple[Lab, RunOptions]]:
     context = get_current_context()
     given = context["params"]
     with lab_for_task(label) as lab:
         since, until = (given[day] and date.fromisoformat(given[day]) for day in ("since", "until"))
-        rerun = Rerun(
+        options = RunOptions(
             offices=tuple(given["offices"] or ()),
             since=since,
             until=until,
@@ -92,7 +93,13 @@ def asked(label: str | None = None) -> Iterator[tuple[Lab, Rerun]]:
             dry_run=given["dry_run"],
             move_alias=given["move_alias"],
         )
-        yield lab, rerun
+        yield lab, options
+
+
+@contextmanager
+def office_run(office: str) -> Iterator[OfficeRun]:
+    with lab_and_options(office) as (lab, options):
+        yield OfficeRun(lab, office, options)
 
 
 @dag(
@@ -107,34 +114,34 @@ def bpm_augment() -> None:
     @task(map_index_template=None)
     def find_offices() -> list[str]:
         woken = get_current_context()["dag_run"].run_type == "asset_triggered"
-        with asked() as (lab, rerun):
-            return pending.pending_offices(lab) if woken else pipeline.chosen_offices(lab, rerun)
+        with lab_and_options() as (lab, options):
+            return pending.pending_offices(lab) if woken else stages.chosen_offices(lab, options)
 
     @task
     def synthesize_ive(office: str) -> Any:
-        with asked(office) as (lab, rerun), pending.begun(lab, office) as inputs:
-            return {"inputs": inputs, "training": pipeline.synthesize(lab, office, rerun)}
+        with office_run(office) as run, pending.starting_work(run) as inputs:
+            return {"inputs": inputs, "training": stages.synthesize(run)}
 
     @task
     def run_stage(stage: str, office: str, work: Any) -> None:
-        with asked(office) as (lab, rerun):
+        with office_run(office) as run:
             if work["training"]:
-                getattr(pipeline, stage)(lab, office, work["training"], rerun)
+                getattr(stages, stage)(run, work["training"])
 
     @task(trigger_rule="all_done")
     def write_report(office: str) -> None:
-        with asked(office) as (lab, rerun):
-            pipeline.report(lab, office, rerun)
+        with office_run(office) as run:
+            stages.report(run)
 
     @task
     def link_mlflow(office: str, work: Any) -> str | None:
-        from bpm_tasks.registry.runs import link_to_airflow
+        from bpm_tasks.models.registry.runs import link_to_airflow
 
-        with asked(office) as (lab, rerun):
-            if rerun.is_everyday:
-                pending.settle(lab, office, work["inputs"])
+        with office_run(office) as run:
+            if run.options.is_full_run:
+                run.state.finished_inputs = work["inputs"]
             return (
-                None if rerun.dry_run else link_to_airflow(lab, office, work["training"], run_url())
+                None if run.options.dry_run else link_to_airflow(run, work["training"], run_url())
             )
 
     @task_group

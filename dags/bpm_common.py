@@ -11,11 +11,11 @@ from typing import Any
 from airflow.sdk import Asset, BaseOperatorLink, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
-from bpm_tasks import alerts
-from bpm_tasks.errors import Unavailable, UserError
+from bpm_tasks._util.errors import Unavailable, UserError
 from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.opened import Lab, open_lab
 from bpm_tasks.lab.settings import LabSettings
+from bpm_tasks.pipeline import alerts
 
 WORK_WAITING = Asset("bpm_work_waiting")
 TASK_DEFAULTS = {

@@ -2,7 +2,12 @@
 
 Once a day: removes Airflow's runs and logs that are older than 30 days, or `keep_runs_days` in
 `lab.toml`, and closes any MLflow run that a killed task left open. Readings, models and decisions
-are never removed. If it fails, nothing is lost, and the next run does the work.
+are never removed.
+
+| If you see | Do |
+| --- | --- |
+| `remove_old_runs` failed | Its log has the message of `airflow db clean`. Nothing is lost, and the next run tries again. |
+| `close_abandoned_runs` failed | Check that MLflow can be reached. Until then, a killed task's MLflow run shows as running. |
 """
 
 import os
@@ -12,7 +17,7 @@ from pathlib import Path
 from airflow.sdk import dag, task
 from bpm_common import TASK_DEFAULTS, flag_failure, lab_for_task
 
-from bpm_tasks.services import housekeeping
+from bpm_tasks.lab.services import housekeeping
 
 
 @dag(
@@ -34,7 +39,7 @@ def bpm_housekeeping() -> None:
 
     @task
     def close_abandoned_runs() -> None:
-        from bpm_tasks.registry import runs
+        from bpm_tasks.models.registry import runs
 
         with lab_for_task() as lab:
             runs.close_abandoned_runs(lab)

@@ -47,7 +47,7 @@ def bpm_ingest() -> None:
     # One retry, since the other sources' events wait for it, and the next run is another.
     @task(map_index_template="{{ label }}", retries=1)
     def load_source(source: str) -> None:
-        from bpm_tasks.ingest import load, remote
+        from bpm_tasks.sensors.ingest import load, remote
 
         with lab_for_task(source) as lab:
             credentials = None
@@ -56,27 +56,27 @@ def bpm_ingest() -> None:
                 credentials = remote.credentials_for(
                     source, given.login, given.password, given.extra_dejson
                 )
-            load.load_source(lab, source, load.Tally(), credentials)
+            load.load_source(lab, source, load.LoadCounts(), credentials)
 
     @task(trigger_rule="all_done")
     def apply_settings() -> list[str]:
-        from bpm_tasks.events.refresh import offices_with_changed_days
-        from bpm_tasks.ingest import load
+        from bpm_tasks.sensors.events.refresh import offices_with_changed_days
+        from bpm_tasks.sensors.ingest import load
 
         with lab_for_task() as lab:
-            load.apply_settings(lab, load.Tally())
+            load.apply_settings(lab, load.LoadCounts())
             return offices_with_changed_days(lab)
 
     @task(map_index_template="{{ label }}")
     def extract_events(office: str) -> int:
-        from bpm_tasks.events.refresh import refresh_events
+        from bpm_tasks.sensors.events.refresh import refresh_events
 
         with lab_for_task(office) as lab:
             return refresh_events(lab, office)
 
     @task(trigger_rule="all_done", outlets=[WORK_WAITING])
     def wake_augment() -> None:
-        from bpm_tasks.pending import pending_offices
+        from bpm_tasks.pipeline.pending import pending_offices
 
         with lab_for_task() as lab:
             if not pending_offices(lab):

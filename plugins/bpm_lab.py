@@ -13,7 +13,7 @@ def build_app() -> "FastAPI":
     from fastapi import Depends, FastAPI, HTTPException
     from fastapi.responses import HTMLResponse, PlainTextResponse
 
-    from bpm_tasks.errors import UserError
+    from bpm_tasks._util.errors import UserError
     from bpm_tasks.lab.folder import LabFolder
     from bpm_tasks.lab.opened import open_lab
     from bpm_tasks.lab.output import output
@@ -27,7 +27,7 @@ def build_app() -> "FastAPI":
 
     @app.get("/")
     def page() -> HTMLResponse:
-        from bpm_tasks.page.render import lab_page
+        from bpm_tasks.reporting.lab_page import lab_page
 
         with open_lab() as lab:
             return HTMLResponse(lab_page(lab))

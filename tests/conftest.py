@@ -5,7 +5,7 @@ import pytest
 
 from bpm_tasks.lab.opened import open_lab
 from bpm_tasks.lab.scaffold import office_table
-from bpm_tasks.registry.connection import MLFLOW_DEFAULTS
+from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
 from tests.labs import TestLab, simulated_lab
 
 # A developer's own servers must never receive test data.

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from bpm_tasks import pipeline
+from bpm_tasks._util.resources import DATA
+from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.opened import open_lab
 from bpm_tasks.lab.scaffold import office_table
-from bpm_tasks.registry.connection import mlflow_client
-from bpm_tasks.rerun import Rerun
-from bpm_tasks.resources import DATA
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.models.run_options import RunOptions
+from bpm_tasks.pipeline import stages
 
 BIN = Path(sys.executable).parent
 LONG_AGO = 1_500_000_000
@@ -87,9 +87,9 @@ class TestLab:
 
     def ingest(self):
         with self.open() as opened:
-            tally, failures = pipeline.ingest(opened)
+            counts, failures = stages.ingest(opened)
         assert not failures
-        return tally
+        return counts
 
     def alias(self, office="room"):
         with self.open() as opened, mlflow_client(opened) as client:
@@ -103,9 +103,9 @@ class TestLab:
             0
         ]
 
-    def run(self, **rerun):
+    def run(self, **options):
         with self.open() as opened:
-            assert pipeline.ingest(opened)[1] + pipeline.augment(opened, Rerun(**rerun)) == []
+            assert stages.ingest(opened)[1] + stages.augment(opened, RunOptions(**options)) == []
 
     def rows(self, query, **values):
         with self.open() as opened, opened.warehouse.transaction() as transaction:

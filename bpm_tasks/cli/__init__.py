@@ -7,9 +7,9 @@ import sys
 
 import typer
 
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.cli import annual, experiments, labs, models, operation, promotion, readings
 from bpm_tasks.cli.terminal import say
-from bpm_tasks.errors import UserError
 
 app = typer.Typer(
     help="From HOBO logger exports and an IVE experiment to an augmented BPM.",

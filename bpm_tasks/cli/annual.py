@@ -46,14 +46,14 @@ def simulate(
     lab: LabOption = None,
 ) -> None:
     """Simulate years of lighting, and write one as a schedule for EnergyPlus."""
-    from bpm_tasks.annual import steps
-    from bpm_tasks.annual.daylight import read_daylight
+    from bpm_tasks.design import simulate as simulation
+    from bpm_tasks.design.daylight import read_daylight
 
-    design = steps.Design(
+    design = simulation.Design(
         read_daylight(daylight, daylight_factor, sensor), watts, presence, calendar_year, zone
     )
     with working_in(lab) as opened:
-        result = steps.simulate(
+        result = simulation.simulate(
             opened, office, design, alpha=alpha, years=years, seed=seed, out=out
         )
     _show_summary(result)

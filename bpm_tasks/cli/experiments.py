@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from bpm_tasks import progress
+from bpm_tasks._util import progress
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.cli.options import LabOption, OfficeArgument, working_in
 from bpm_tasks.cli.terminal import show, show_table
-from bpm_tasks.errors import UserError
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def design(
     ] = False,
 ) -> None:
     """Write an experiment's 36 sequences for each participant, with light_on to fill in."""
-    from bpm_tasks.experiment.design import sted_design
+    from bpm_tasks.method.experiment.design import sted_design
 
     with file.open("x") as new:
         new.write(sted_design(participants, light_apart=not together))
@@ -32,14 +32,14 @@ def design(
 @app.command()
 def learning_curve(office: OfficeArgument, lab: LabOption = None) -> None:
     """Show how the error falls with the number of training rows, and where it stops falling."""
-    from bpm_tasks.method.synthesis import synthesize
-    from bpm_tasks.training.steps import office_experiment
+    from bpm_tasks.method.experiment.synthesis import synthesize
+    from bpm_tasks.models.training import office_experiment
 
     with working_in(lab) as opened:
         experiment, settings = office_experiment(opened, office), opened.settings.method
         if experiment is None:
             raise UserError(f"{office} has no `experiment` in lab.toml.")
-        from bpm_tasks.method import learning_curve as method
+        from bpm_tasks.method.network import learning_curve as method
 
         curve = method.learning_curve(synthesize(experiment, settings), settings, progress.report)
     points = zip(curve.rows, curve.mae, strict=True)

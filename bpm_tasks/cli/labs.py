@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.cli.options import JsonOption, LabOption, working_in
-from bpm_tasks.cli.summaries import say_tally, show_status
+from bpm_tasks.cli.summaries import say_load_counts, show_status
 from bpm_tasks.cli.terminal import show, show_json, showing_progress
-from bpm_tasks.errors import UserError
 
 app = typer.Typer()
 
@@ -26,8 +26,8 @@ def demo(
     ] = Path("demo-lab"),
 ) -> None:
     """Make a lab with a simulated office, and run it."""
+    from bpm_tasks.demo.lab import make_demo_lab
     from bpm_tasks.lab.opened import SHARED_SERVERS
-    from bpm_tasks.lab.scaffold import make_demo_lab
 
     with showing_progress():
         make_demo_lab(lab)
@@ -74,11 +74,11 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Leave the registry alone.")] = False,
 ) -> None:
     """Ingest, train where needed, score, promote and report."""
-    from bpm_tasks import pipeline
-    from bpm_tasks.rerun import Rerun
-    from bpm_tasks.status import lab_status
+    from bpm_tasks.models.run_options import RunOptions
+    from bpm_tasks.pipeline import stages
+    from bpm_tasks.reporting.status import lab_status
 
-    rerun = Rerun(
+    options = RunOptions(
         offices=tuple(office or ()),
         since=since.date() if since else None,
         until=until.date() if until else None,
@@ -88,9 +88,9 @@ def run(
         move_alias=move_alias,
     )
     with working_in(lab) as opened:
-        tally, failures = pipeline.ingest(opened)
-        say_tally(tally)
-        failures += pipeline.augment(opened, rerun)
+        counts, failures = stages.ingest(opened)
+        say_load_counts(counts)
+        failures += stages.augment(opened, options)
         show_status(lab_status(opened))
         if opened.settings.offices and not dry_run:
             show(
@@ -103,7 +103,7 @@ def run(
 @app.command()
 def status(lab: LabOption = None, as_json: JsonOption = False) -> None:
     """Show each office's augmented BPM, its errors, and what needs attention."""
-    from bpm_tasks.status import lab_status
+    from bpm_tasks.reporting.status import lab_status
 
     with working_in(lab) as opened:
         (show_json if as_json else show_status)(lab_status(opened))

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from bpm_tasks.cli.options import LabOption, OfficeArgument, working_in
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.cli.options import LabOption, OfficeArgument, working_on
 from bpm_tasks.cli.terminal import show_csv
-from bpm_tasks.errors import UserError
 
 app = typer.Typer()
 
@@ -34,19 +34,20 @@ def predict(
     lab: LabOption = None,
 ) -> None:
     """Print the contexts as CSV, with the chance that the light is on."""
-    from bpm_tasks import lookup
+    from bpm_tasks.models import lookup
+    from bpm_tasks.models.stored import stored_network
 
     has_flags = any(flag is not None for flag in (lux, occupied, leave, outdoor))
     if (contexts and has_flags) or (not contexts and lux is None):
         raise UserError("Give either a file of contexts, or one context with --lux.")
-    with working_in(lab) as opened:
-        model = lookup.chosen_model(opened, office, alpha)
+    with working_on(office, lab) as run:
+        network = stored_network(run.lab.warehouse, lookup.chosen_model(run, alpha))
         try:
             if contexts:
-                table = lookup.read_contexts(contexts.read_bytes())
+                table = lookup.read_contexts(contexts.read_bytes(), network.factors)
             else:
                 table = lookup.one_context(str(lux), occupied, leave or "none", outdoor or "")
-            table["p_light_on"] = lookup.predict(opened, model, table)
+            table["p_light_on"] = lookup.predict(network, table)
         except UserError as error:
             message = f"{contexts}: {error}" if contexts else str(error).removeprefix("row 0: ")
             raise UserError(message) from None

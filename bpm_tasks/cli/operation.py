@@ -20,8 +20,8 @@ def up(
     mlflow_port: Annotated[int, typer.Option(min=1, max=65535, envvar="BPM_MLFLOW_PORT")] = 5000,
 ) -> None:
     """Run Airflow and MLflow's UI on this machine, until interrupted."""
-    from bpm_tasks.services.deployment import Deployment
-    from bpm_tasks.services.up import run_servers
+    from bpm_tasks.lab.services.deployment import Deployment
+    from bpm_tasks.lab.services.up import run_servers
 
     with working_in(lab) as opened:
         run_servers(Deployment.on_loopback(opened, airflow_port, mlflow_port), show)
@@ -36,8 +36,8 @@ def serve(
     lab: LabOption = None,
 ) -> None:
     """Run one component of a deployment on several machines."""
-    from bpm_tasks.services.components import command
-    from bpm_tasks.services.deployment import Deployment
+    from bpm_tasks.lab.services.components import command
+    from bpm_tasks.lab.services.deployment import Deployment
 
     with working_in(lab) as opened:
         words, environment = command(Deployment.from_environment(opened), component, check=check)
@@ -76,7 +76,7 @@ def execute(
     import signal
     import subprocess
 
-    from bpm_tasks.registry.connection import tracking_uri
+    from bpm_tasks.lab.tracking import tracking_uri
 
     with working_in(lab) as opened:
         environment = {"MLFLOW_TRACKING_URI": tracking_uri(opened), **os.environ}

@@ -11,6 +11,7 @@ from bpm_tasks.cli.terminal import showing_progress
 
 if TYPE_CHECKING:
     from bpm_tasks.lab.opened import Lab
+    from bpm_tasks.models.office_run import OfficeRun
 
 LabOption = Annotated[
     Path | None,
@@ -26,3 +27,11 @@ def working_in(folder: Path | None) -> Iterator["Lab"]:
 
     with open_lab(folder) as lab, showing_progress():
         yield lab
+
+
+@contextmanager
+def working_on(office: str, folder: Path | None) -> Iterator["OfficeRun"]:
+    from bpm_tasks.models.office_run import OfficeRun
+
+    with working_in(folder) as lab:
+        yield OfficeRun(lab, office)

@@ -1,24 +1,18 @@
 """Commands on exports and readings."""
 
 from contextlib import closing
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.times import DateOrder
 from bpm_tasks.cli.options import JsonOption, LabOption, working_in
-from bpm_tasks.cli.summaries import say_tally, show_files
+from bpm_tasks.cli.summaries import say_load_counts, show_files
 from bpm_tasks.cli.terminal import say, show_csv, show_json, show_table
-from bpm_tasks.errors import UserError
 
 app = typer.Typer()
-
-
-class DateOrder(StrEnum):
-    mdy = "mdy"
-    dmy = "dmy"
-    ymd = "ymd"
 
 
 @app.command()
@@ -34,9 +28,7 @@ def read(
     from bpm_tasks.exports import ExportError, read_export
 
     try:
-        export = read_export(
-            file, timezone=timezone, date_order=date_order.value if date_order else None
-        )
+        export = read_export(file, timezone=timezone, date_order=date_order)
     except ExportError as error:
         raise UserError(f"{file}: {error}") from None
     for note in export.notes:
@@ -51,12 +43,12 @@ def read(
 @app.command()
 def ingest(lab: LabOption = None) -> None:
     """Load what is new in the sources."""
-    from bpm_tasks import pipeline
-    from bpm_tasks.status import lab_status
+    from bpm_tasks.pipeline import stages
+    from bpm_tasks.reporting.status import lab_status
 
     with working_in(lab) as opened:
-        tally, failures = pipeline.ingest(opened)
-        say_tally(tally)
+        counts, failures = stages.ingest(opened)
+        say_load_counts(counts)
         show_files(lab_status(opened))
     if failures:
         raise UserError("\n".join(failures))
@@ -65,7 +57,7 @@ def ingest(lab: LabOption = None) -> None:
 @app.command()
 def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], lab: LabOption = None) -> None:
     """Run a read-only query on the warehouse, and print CSV."""
-    from bpm_tasks.warehouse.adhoc import read_only
+    from bpm_tasks.lab.warehouse.adhoc import read_only
 
     with working_in(lab) as opened, closing(read_only(opened.warehouse, query)) as rows:
         show_csv(rows)
@@ -78,13 +70,13 @@ def withdraw(
     lab: LabOption = None,
 ) -> None:
     """Take a wrong file's readings out, and redo the events and scores that came from them."""
-    from bpm_tasks import pipeline
-    from bpm_tasks.ingest.corrections import set_withdrawn
+    from bpm_tasks.pipeline import stages
+    from bpm_tasks.sensors.ingest.corrections import set_withdrawn
 
     with working_in(lab) as opened:
         name = set_withdrawn(opened, file, withdrawn=not undo)
         say(f"{name} is {'back' if undo else 'withdrawn. The archive keeps it'}.")
-        failures = pipeline.follow_up(opened)
+        failures = stages.rescore(opened)
     if failures:
         raise UserError("\n".join(failures))
 
@@ -92,11 +84,11 @@ def withdraw(
 @app.command()
 def rebuild(lab: LabOption = None) -> None:
     """Rebuild the readings and events from the archive."""
-    from bpm_tasks import pipeline
-    from bpm_tasks.ingest import corrections
+    from bpm_tasks.pipeline import stages
+    from bpm_tasks.sensors.ingest import corrections
 
     with working_in(lab) as opened:
-        say_tally(corrections.rebuild(opened))
-        failures = pipeline.follow_up(opened)
+        say_load_counts(corrections.rebuild(opened))
+        failures = stages.rescore(opened)
     if failures:
         raise UserError("\n".join(failures))

@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
-from bpm_tasks.events.findings import describe_findings, describe_unscored
-from bpm_tasks.scoring.names import BASELINES
+from bpm_tasks.method.scoring.names import BASELINES
+from bpm_tasks.reporting.findings import describe_findings, describe_unscored
 
 if TYPE_CHECKING:
-    from bpm_tasks.ingest.load import Tally
+    from bpm_tasks.sensors.ingest.load import LoadCounts
 
 
-def say_tally(tally: "Tally") -> None:
-    waiting = f" {tally.waiting} still being written, left for later." if tally.waiting else ""
-    say(f"Loaded {tally.loaded} files with {tally.readings:,} readings.{waiting}")
+def say_load_counts(counts: "LoadCounts") -> None:
+    waiting = f" {counts.waiting} still being written, left for later." if counts.waiting else ""
+    say(f"Loaded {counts.loaded} files with {counts.readings:,} readings.{waiting}")
 
 
 def show_status(status: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from bpm_tasks import progress
+from bpm_tasks._util import progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,:]+(e[+-]?\d+)?$)", re.IGNORECASE)

@@ -12,10 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bpm_tasks._util.arrays import Flags, Integers
 from bpm_tasks.exports.errors import damaged
-
-Integers = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 _MAX_SHAPES = 5_000
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
@@ -53,7 +51,7 @@ class Cells:
     def text(self, row: int | np.integer) -> str:
         return str(self.texts[int(row)].as_py())
 
-    def where(self, by_shape: list[bool]) -> Mask:
+    def where(self, by_shape: list[bool]) -> Flags:
         """Spread one answer for each shape over the rows."""
         return np.array(by_shape, np.bool_)[self.codes]
 

@@ -3,13 +3,11 @@
 import os
 from pathlib import Path
 
-import charset_normalizer
-
+from bpm_tasks._util.text import decode
 from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.limits import MAX_EXPORT_BYTES, check_size
 from bpm_tasks.exports.workbook import workbook_text
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932"]
 _NATIVE_SIGNATURE = b"HOBO\x88"
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -53,11 +51,10 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(content: bytes) -> str:
-    # Some text is better than none: only the header's words depend on the encoding.
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None:
+    text = decode(content)
+    if text is None:
         raise ExportError(
             "not_an_export",
             "The file is neither text nor an .xlsx workbook. Export the logger's data as CSV.",
         )
-    return str(match)
+    return text

@@ -5,11 +5,10 @@ from typing import get_args
 
 import numpy as np
 
-from bpm_tasks.exports.cells import Integers
+from bpm_tasks._util.arrays import Integers
+from bpm_tasks._util.times import DAY_MS, DateOrder
 from bpm_tasks.exports.errors import ExportError, damaged
-from bpm_tasks.exports.model import DateOrder
 from bpm_tasks.exports.stamps import Stamps
-from bpm_tasks.times import DAY_MS
 
 DATE_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 

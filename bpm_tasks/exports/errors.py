@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bpm_tasks.errors import UserError
+from bpm_tasks._util.errors import UserError
 
 RefusalKind = Literal[
     "unreadable",

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bpm_tasks.exports.cells import Cells, Integers, Mask, strings, take
+from bpm_tasks._util.arrays import Flags, Integers
+from bpm_tasks.exports.cells import Cells, strings, take
 from bpm_tasks.exports.limits import MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS, check_size
 
 _LINE_FEED, _QUOTE = ord("\n"), ord('"')
@@ -49,7 +50,7 @@ class Grid:
         pieces = self._pieces.slice(int(self._starts[row]), int(self.widths[row]))
         return [piece[:-1].rstrip("\r") for piece in pieces.to_pylist()]
 
-    def line(self, rows: Mask) -> int:
+    def line(self, rows: Flags) -> int:
         """The file's line number of the first marked row."""
         return self._first_line + int(rows.argmax())
 

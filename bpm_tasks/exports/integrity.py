@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from bpm_tasks.exports.cells import Cells, Mask
+from bpm_tasks._util.arrays import Flags
+from bpm_tasks.exports.cells import Cells
 from bpm_tasks.exports.columns import Column, is_event
 from bpm_tasks.exports.errors import damaged
 from bpm_tasks.exports.grid import Grid
-from bpm_tasks.exports.numbers import decimal_marks
+from bpm_tasks.exports.numbers import marks_of_shape
 from bpm_tasks.exports.preamble import Preamble, is_stamp_heading, stated_serial
 from bpm_tasks.exports.stamps import Stamps, match_stamp
 
@@ -41,7 +42,7 @@ def _digits_after_mark(number: str) -> int:
     return len(match[1]) if match else 0
 
 
-def check_alignment(grid: Grid, preamble: Preamble, columns: list[Column], stamped: Mask) -> None:
+def check_alignment(grid: Grid, preamble: Preamble, columns: list[Column], stamped: Flags) -> None:
     """Refuse rows whose numbers were split at a comma, which pushes later cells to the right."""
     headings = preamble.headings
     spill = [i for i in range(columns[-1].index + 1, len(headings)) if is_event(headings[i])][:1]
@@ -80,7 +81,7 @@ def check_stamps(
     return notes
 
 
-def _check_pasted_headers(grid: Grid, cells: Cells, stamped: Mask, preamble: Preamble) -> None:
+def _check_pasted_headers(grid: Grid, cells: Cells, stamped: Flags, preamble: Preamble) -> None:
     """Exports joined end to end are read only if they are of one logger, zone and layout."""
     known = {line.strip("\ufeff\r") for line in preamble.lines}
     for row in np.flatnonzero(~stamped & _starts_export(cells))[:_MAX_PASTED_HEADERS]:
@@ -91,7 +92,7 @@ def _check_pasted_headers(grid: Grid, cells: Cells, stamped: Mask, preamble: Pre
         raise damaged("some of its rows use another delimiter than the first")
 
 
-def _starts_export(cells: Cells) -> Mask:
+def _starts_export(cells: Cells) -> Flags:
     return cells.where([is_stamp_heading(s) or bool(stated_serial(s)) for s in cells.shapes])
 
 
@@ -99,5 +100,5 @@ def _holds_time(shape: str) -> bool:
     return any(map(match_stamp, re.split(r"[,;\t]", shape)[1:3]))
 
 
-def _holds_number(cells: Cells) -> Mask:
-    return cells.where([bool(decimal_marks(shape)) for shape in cells.shapes])
+def _holds_number(cells: Cells) -> Flags:
+    return cells.where([bool(marks_of_shape(shape)) for shape in cells.shapes])

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import pandas as pd
 
-DateOrder = Literal["mdy", "dmy", "ymd"]
 Quantity = Literal["illuminance", "occupancy", "light_state"]
 Dialect = Literal["hoboware", "hobomobile", "hoboconnect", "hobolink", "plain"]
 

@@ -1,6 +1,7 @@
 """Readings as numbers, whichever marks the file uses for decimals and thousands."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bpm_tasks.exports.cells import Cells, Mask, take
+from bpm_tasks._util.arrays import Flags
+from bpm_tasks._util.numbers import decimal_marks
+from bpm_tasks.exports.cells import Cells, take
 from bpm_tasks.exports.columns import Column
 from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.grid import Grid
@@ -18,36 +21,29 @@ from bpm_tasks.exports.words import fold, is_word
 
 _SENSOR_ERRORS = (-888.88, -888.9, -888.0)
 _MAX_DECIMALS = 6  # a workbook's further digits are floating-point noise
-_NUMBER_BY_MARK = {
-    mark: re.compile(
-        rf"['\s]*[-+]?(?=[{mark}]?\d)(?:[0-9]*|[0-9]{{1,3}}(?:[{group}'\u2019\s][0-9]{{3}})+)"
-        rf"(?:[{mark}](?P<decimals>[0-9]*))?(?:[eE][-+]?[0-9]{{1,3}})?\s*"
-    )
-    for mark, group in ((".", ","), (",", "."))
-}
 
 
 @dataclass(frozen=True)
 class Readings:
     """A column's values (lux, or 0 and 1) at the rows marked in `rows`."""
 
-    rows: Mask
+    rows: Flags
     values: NDArray[np.float64]
     resolution: float
 
 
-def decimal_marks(text: str) -> set[str]:
-    """The decimal marks under which the text is a number."""
-    return {mark for mark, number in _NUMBER_BY_MARK.items() if number.fullmatch(text)}
+def marks_of_shape(shape: str) -> set[str]:
+    """The decimal marks under which cells of this shape can be numbers."""
+    return decimal_marks(shape.replace("0", "1"))  # Thousands never follow a leading zero.
 
 
 def read_numbers(
-    grid: Grid, column: Column, stamped: Mask, preamble: Preamble, notes: list[str]
+    grid: Grid, column: Column, stamped: Flags, preamble: Preamble, notes: list[str]
 ) -> Readings:
     """The column's readings in the stamped rows. Anything but a number or a blank is refused."""
     cells = grid.column(column.index)
 
-    def refuse(rows: Mask, problem: str) -> None:
+    def refuse(rows: Flags, problem: str) -> None:
         if rows.any():
             raise damaged(
                 f"line {grid.line(rows)} has {cells.text(rows.argmax())[:40]!r} "
@@ -57,8 +53,7 @@ def read_numbers(
     rows = stamped & cells.where([not is_word("no_value", fold(s)) for s in cells.shapes])
     used = [cells.shapes[code] for code in np.flatnonzero(np.bincount(cells.codes[rows]))]
     mark = _decimal_mark(used, preamble, column)
-    number = _NUMBER_BY_MARK[mark]
-    unreadable = cells.where([not number.fullmatch(shape) for shape in cells.shapes])
+    unreadable = cells.where([mark not in marks_of_shape(shape) for shape in cells.shapes])
     refuse(rows & unreadable, "is not a number like the others; cells may have shifted")
     values = np.zeros(len(rows))
     values[rows] = _to_floats(cells, rows, used, mark)
@@ -70,19 +65,19 @@ def read_numbers(
         return Readings(rows, values[rows], 0.0)
     limit = MAX_LUX / column.lux_per_unit
     refuse(rows & ((values < 0) | (values > limit)), f"is outside 0 to {MAX_LUX:,} lux")
-    decimals = [len(m["decimals"] or "") for shape in used if (m := number.fullmatch(shape))]
+    decimals = [len(digits) for shape in used for digits in re.findall(f"[{mark}](0*)", shape)]
     last_digit = 10.0 ** -min(max(decimals, default=0), _MAX_DECIMALS)
     return Readings(rows, values[rows] * column.lux_per_unit, last_digit * column.lux_per_unit)
 
 
 def _decimal_mark(shapes: list[str], preamble: Preamble, column: Column) -> str:
-    if proven := _proven_marks(shapes):
+    if proven := _proven_marks(map(marks_of_shape, shapes)):
         return max(proven)
-    doubtful = [shape for shape in shapes if decimal_marks(shape) and re.search("[.,]", shape)]
+    doubtful = [shape for shape in shapes if marks_of_shape(shape) and re.search("[.,]", shape)]
     if not doubtful:
         return "."
     # `1,234` alone could be either, so ask the other columns.
-    others = _proven_marks([cell for row in preamble.sample for cell in row])
+    others = _proven_marks(decimal_marks(cell) for row in preamble.sample for cell in row)
     if len(others) == 1:
         return others.pop()
     if preamble.delimiter == ",":
@@ -95,11 +90,11 @@ def _decimal_mark(shapes: list[str], preamble: Preamble, column: Column) -> str:
     )
 
 
-def _proven_marks(texts: list[str]) -> set[str]:
-    return {marks.pop() for marks in map(decimal_marks, texts) if len(marks) == 1}
+def _proven_marks(possible: Iterable[set[str]]) -> set[str]:
+    return {marks.pop() for marks in possible if len(marks) == 1}
 
 
-def _to_floats(cells: Cells, rows: Mask, shapes: list[str], mark: str) -> NDArray[np.float64]:
+def _to_floats(cells: Cells, rows: Flags, shapes: list[str], mark: str) -> NDArray[np.float64]:
     if not shapes:
         return np.zeros(0)
     texts = take(cells.texts, np.flatnonzero(rows))

@@ -7,21 +7,21 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from bpm_tasks.exports.cells import Integers, Mask
+from bpm_tasks._util.arrays import Flags, Integers
+from bpm_tasks._util.times import MINUTE_MS, DateOrder
 from bpm_tasks.exports.columns import Column, find_columns, serial_of
 from bpm_tasks.exports.content import load_text
 from bpm_tasks.exports.dates import DATE_ORDERS, local_times_ms
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.grid import Grid
 from bpm_tasks.exports.integrity import check_alignment, check_stamps, last_row_may_be_cut
-from bpm_tasks.exports.model import Channel, DateOrder, Export
+from bpm_tasks.exports.model import Channel, Export
 from bpm_tasks.exports.numbers import Readings, read_numbers
 from bpm_tasks.exports.preamble import Preamble, read_preamble
 from bpm_tasks.exports.seconds import restore_seconds
 from bpm_tasks.exports.stamps import Stamps, parse_stamps
 from bpm_tasks.exports.zone_names import load_zone
 from bpm_tasks.exports.zones import utc_offsets_ms
-from bpm_tasks.times import MINUTE_MS
 
 READER_VERSION = 1
 """Raised whenever some file would be read differently, so that stored files are read again."""
@@ -125,13 +125,13 @@ def _clock(
     )
 
 
-def _logger_rows(grid: Grid, preamble: Preamble, serial: str | None) -> Mask:
+def _logger_rows(grid: Grid, preamble: Preamble, serial: str | None) -> Flags:
     """The rows that this logger wrote, in a file that may hold several loggers."""
     serials = [serial_of(heading) for heading in preamble.headings]
     if serial is None or set(serials) <= {serial, None}:
         return np.ones(len(grid), np.bool_)
     own = [grid.column(index) for index, other in enumerate(serials) if other == serial]
-    filled: Mask = np.any([cells.where([*map(bool, cells.shapes)]) for cells in own], axis=0)
+    filled: Flags = np.any([cells.where([*map(bool, cells.shapes)]) for cells in own], axis=0)
     return filled
 
 
@@ -141,7 +141,7 @@ def _empty_channel(column: Column, readings: Readings) -> Channel:
 
 
 def _channel(
-    column: Column, readings: Readings, logger_rows: Mask, clock: _Clock, notes: list[str]
+    column: Column, readings: Readings, logger_rows: Flags, clock: _Clock, notes: list[str]
 ) -> Channel:
     times_ms = clock.utc_ms[readings.rows]
     early_ms = 0 if clock.seconds_printed else MINUTE_MS

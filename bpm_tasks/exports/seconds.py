@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bpm_tasks.exports.cells import Integers
+from bpm_tasks._util.arrays import Integers
+from bpm_tasks._util.times import MINUTE_MS
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.model import Quantity
-from bpm_tasks.times import MINUTE_MS
 
 _MAX_SHARE_OF_TRUE_DUPLICATES = 0.1
 

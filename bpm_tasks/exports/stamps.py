@@ -7,9 +7,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bpm_tasks.exports.cells import Cells, Integers, Mask
+from bpm_tasks._util.arrays import Flags, Integers
+from bpm_tasks._util.times import HOUR_MS, MINUTE_MS
+from bpm_tasks.exports.cells import Cells
 from bpm_tasks.exports.words import MONTHS, WORDS, fold, is_word
-from bpm_tasks.times import HOUR_MS, MINUTE_MS
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _HALF = f"{WORDS['am']}|{WORDS['pm']}"
@@ -38,8 +39,8 @@ def match_stamp(text: str) -> re.Match[str] | None:
 class Stamps:
     """One item for each row; rows where `found` is false hold zeros."""
 
-    found: Mask
-    impossible: Mask
+    found: Flags
+    impossible: Flags
     date_fields: Integers
     """Shape (3, rows), in the order written."""
     time_of_day_ms: Integers
@@ -78,7 +79,7 @@ def _states_offset(match: re.Match[str]) -> bool:
 
 def _time_of_day_ms(
     match: re.Match[str], digits: NDArray[np.uint8]
-) -> tuple[NDArray[np.int32], Mask]:
+) -> tuple[NDArray[np.int32], Flags]:
     hour, minute, second = (_number(match, name, digits) for name in ("hour", "minute", "seconds"))
     impossible = (hour > 23) | (minute > 59) | (second > 59)
     if half := match["half"] or match["half_before"]:

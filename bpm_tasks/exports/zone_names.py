@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from bpm_tasks._util.times import DAY_MS, HOUR_MS, MINUTE_MS
 from bpm_tasks.exports.errors import ExportError, damaged
-from bpm_tasks.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 SET_TIMEZONE = "Set `timezone`, or pass --timezone, to the logger's zone, such as America/Chicago."
 

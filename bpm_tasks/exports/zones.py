@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from bpm_tasks.exports.cells import Integers
+from bpm_tasks._util.arrays import Integers
+from bpm_tasks._util.times import DAY_MS, HOUR_MS
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.preamble import Preamble
 from bpm_tasks.exports.zone_names import SET_TIMEZONE, offset_at, stated_zone
-from bpm_tasks.times import DAY_MS, HOUR_MS
 
 _WEEK_MS = 7 * DAY_MS
 

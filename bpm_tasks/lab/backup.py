@@ -10,12 +10,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from bpm_tasks import progress
-from bpm_tasks.errors import UserError
+from bpm_tasks._util import progress
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS
 from bpm_tasks.lab.opened import SHARED_SERVERS, Lab
-from bpm_tasks.postgres.cluster import Cluster, running_cluster
-from bpm_tasks.postgres.programs import program
+from bpm_tasks.lab.postgres.cluster import Cluster, running_cluster
+from bpm_tasks.lab.postgres.programs import program
 
 DATABASES = ("warehouse", "mlflow", "airflow")
 _LEFT_OUT = ("postgres", "airflow/logs")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bpm_tasks.errors import UserError
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.settings import LabSettings, Office, read_settings
 
 OUTPUT_FOLDERS = ("airflow", "archive", "mlflow", "postgres", "reports")

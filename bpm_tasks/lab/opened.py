@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bpm_tasks.lab.folder import LabFolder
+from bpm_tasks.lab.postgres.cluster import Cluster, running_cluster
 from bpm_tasks.lab.settings import LabSettings
-from bpm_tasks.postgres.cluster import Cluster, running_cluster
-from bpm_tasks.warehouse.database import Warehouse
-from bpm_tasks.warehouse.migrations import migrate
+from bpm_tasks.lab.warehouse.database import Warehouse
+from bpm_tasks.lab.warehouse.migrations import migrate
 
 # Each points at a server that takes the place of something in the lab's folder.
 SHARED_SERVERS = ("BPM_WAREHOUSE_URL", "MLFLOW_TRACKING_URI", "BPM_OUTPUT_URL")

@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from charset_normalizer import from_bytes
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -24,7 +23,9 @@ from pydantic import (
     model_validator,
 )
 
-from bpm_tasks.errors import UserError
+from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.text import decode
+from bpm_tasks._util.times import DateOrder
 from bpm_tasks.method.settings import MethodSettings
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
@@ -61,7 +62,7 @@ def _without_password(source: str) -> str:
 
 
 Source = Annotated[str, AfterValidator(_without_password)]
-DateOrder = Annotated[Literal["mdy", "dmy", "ymd"], BeforeValidator(_lower)]
+AnyCase = BeforeValidator(_lower)
 Moment = Annotated[datetime | date, BeforeValidator(_typed_date)]
 OfficeName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
 
@@ -81,10 +82,10 @@ class Logger(Section):
 
     serial: str | None = None
     files: str | None = None
-    place: Annotated[Literal["door", "desk", "window"], BeforeValidator(_lower)]
+    place: Annotated[Literal["door", "desk", "window"], AnyCase]
     since: Moment | None = Field(default=None, alias="from")
     until: Moment | None = None
-    date_order: DateOrder | None = None
+    date_order: Annotated[DateOrder | None, AnyCase] = None
     clock_ahead_s: float = Field(default=0, ge=-86_400, le=86_400)
     clock_drift_s_per_day: float = Field(default=0, ge=-600, le=600)
     clock_set: Moment | None = None
@@ -152,7 +153,7 @@ class LabSettings(Section):
     timezone: Annotated[str, AfterValidator(known_timezone)]
     sources: Annotated[tuple[Source, ...], BeforeValidator(_listed)] = ("inbox",)
     connections: dict[str, str] = {}
-    date_order: DateOrder | None = None
+    date_order: Annotated[DateOrder | None, AnyCase] = None
     quiet_after_days: float = Field(default=7, gt=0, le=36_500)
     offices: dict[OfficeName, Office] = {}
     method: MethodSettings = MethodSettings()
@@ -212,7 +213,7 @@ class LabSettings(Section):
 
 def read_settings(path: Path) -> LabSettings:
     try:
-        return LabSettings.model_validate(tomllib.loads(str(from_bytes(path.read_bytes()).best())))
+        return LabSettings.model_validate(tomllib.loads(decode(path.read_bytes()) or ""))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:

@@ -6,10 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from bpm_tasks.method.own_bpm import ExistingBpmSetting
 
-# Raise this when the same experiment and settings would give other numbers: labs then retrain.
-METHOD_VERSION: int = 1
-
 Ratio = Annotated[float, Field(ge=0, le=1)]
+
+# For each key that a release has renamed: its first name, and today's. Users' lab.toml and the
+# warehouse's trainings may still hold the first.
+RENAMED_KEYS: dict[str, str] = {}
 
 # The paper, as written. Any of these can still be set beside the preset.
 PAPER = {
@@ -106,10 +107,16 @@ class MethodSettings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _apply_preset(cls, given: Any) -> Any:
-        return (
-            PAPER | given if isinstance(given, dict) and given.get("preset") == "paper" else given
-        )
+    def _rename_keys_and_apply_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        given = {RENAMED_KEYS.get(key, key): value for key, value in given.items()}
+        return PAPER | given if given.get("preset") == "paper" else given
+
+    def under_first_names(self) -> dict[str, Any]:
+        """What a training's fingerprint is made from, so that renaming a key trains nothing."""
+        first_names = {name: first for first, name in RENAMED_KEYS.items()}
+        return {first_names.get(key, key): value for key, value in self.model_dump().items()}
 
     @model_validator(mode="after")
     def _trainer_fits_rows(self) -> Self:

@@ -32,9 +32,9 @@ SELECT true FROM bpm.alerts_sent WHERE key_hash = md5(:key);
 
 -- name: problems
 SELECT m.office || ': ' || m.value AS line
-FROM bpm.marks AS m
+FROM bpm.office_state AS m
 INNER JOIN bpm.offices AS o ON m.office = o.office
-WHERE starts_with(m.mark, 'problem in ') AND m.value IS NOT NULL
+WHERE starts_with(m.key, 'problem in ') AND m.value IS NOT NULL
 UNION ALL
 SELECT problem FROM bpm.source_problems
 ORDER BY line;

@@ -1,5 +1,6 @@
--- name: sign_days
--- Signs each day with the downloads that cover it, and returns the days whose signature changed.
+-- name: changed_days
+-- A day's signature is a fingerprint of the downloads that cover it. These are the days whose
+-- signature is not the one on record. It is NULL for a day that has lost all its data.
 WITH signed AS (
     SELECT
         day,
@@ -23,26 +24,25 @@ WITH signed AS (
     ) AS part
     WHERE p.office = :office
     GROUP BY day
-),
-
-removed AS (
-    DELETE FROM bpm.office_days
-    WHERE office = :office AND day NOT IN (SELECT day FROM signed)
-    RETURNING day
-),
-
-written AS (
-    INSERT INTO bpm.office_days (office, day, signature)
-    SELECT :office, day, signature FROM signed
-    EXCEPT
-    SELECT office, day, signature FROM bpm.office_days WHERE office = :office
-    ON CONFLICT (office, day) DO UPDATE SET signature = excluded.signature
-    RETURNING day
 )
 
-SELECT day FROM removed
-UNION ALL
-SELECT day FROM written;
+SELECT day, signed.signature
+FROM signed
+FULL JOIN (SELECT * FROM bpm.office_days WHERE office = :office) AS recorded USING (day)
+WHERE signed.signature IS DISTINCT FROM recorded.signature;
+
+-- name: record_days
+DELETE FROM bpm.office_days WHERE office = :office AND day = ANY(:days);
+INSERT INTO bpm.office_days (office, day, signature)
+SELECT :office, day, signature
+FROM unnest(:days, CAST(:signatures AS text[])) AS changed (day, signature)
+WHERE signature IS NOT NULL;
+
+-- name: fingerprint
+-- It changes whenever the office's events may have.
+SELECT md5(string_agg(signature, '' ORDER BY day)) AS fingerprint
+FROM bpm.office_days
+WHERE office = :office;
 
 -- name: channels
 SELECT

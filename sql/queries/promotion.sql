@@ -1,5 +1,5 @@
 -- name: latest
-SELECT action, reason, training, alpha, version, brier, pinned, grounds
+SELECT action, reason, training, alpha, version, brier, pinned, evidence
 FROM bpm.promotion_decisions
 WHERE office = :office
 ORDER BY decision_id DESC
@@ -7,9 +7,12 @@ LIMIT 1;
 
 -- name: add
 INSERT INTO bpm.promotion_decisions (
-    office, action, reason, training, alpha, version, brier, pinned, grounds, request
+    office, action, reason, training, alpha, version, brier, pinned, evidence, rerun_evidence
 )
-VALUES (:office, :action, :reason, :training, :alpha, :version, :brier, :pinned, :grounds, :request);
+VALUES (
+    :office, :action, :reason, :training, :alpha, :version, :brier, :pinned, :evidence,
+    :rerun_evidence
+);
 
 -- name: changes
 -- The decisions that moved the alias.
@@ -18,5 +21,10 @@ FROM bpm.promotion_decisions
 WHERE office = :office AND action IN ('promoted', 'chosen', 'rolled back')
 ORDER BY decision_id;
 
--- name: answered
-SELECT true FROM bpm.promotion_decisions WHERE office = :office AND request = :request;
+-- name: rerun_was_decided
+SELECT true FROM bpm.promotion_decisions WHERE office = :office AND rerun_evidence = :evidence;
+
+-- name: latest_by_hand
+SELECT max(decision_id) AS decision_id
+FROM bpm.promotion_decisions
+WHERE office = :office AND action NOT IN ('waited', 'promoted', 'kept');

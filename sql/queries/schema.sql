@@ -18,17 +18,34 @@ SELECT name FROM bpm.migrations;
 DELETE FROM bpm.migrations WHERE name <> ALL(:names);
 INSERT INTO bpm.migrations (name) SELECT unnest(:names) ON CONFLICT DO NOTHING;
 
+-- name: drop_views
+-- Every view and function that any release's sql/views has made. A retired one stays listed.
+DROP FUNCTION IF EXISTS public.readings_between;
+DROP VIEW IF EXISTS
+    bpm.quiet_loggers, public.conflicts, public.decisions, public.events, public.findings,
+    public.readings, public.rejected_files, public.scored_events, public.traced_readings,
+    public.unlisted_loggers;
+
+-- name: grants_on_views
+-- Statements that give other roles back their access, which a dropped view takes with it.
+SELECT format(
+    'DO %L',
+    format(
+        'BEGIN GRANT %s ON public.%I TO %s %s; EXCEPTION WHEN undefined_table THEN END',
+        access.privilege_type,
+        c.relname,
+        CASE WHEN access.grantee = 0 THEN 'PUBLIC' ELSE CAST(CAST(access.grantee AS regrole) AS text) END,
+        CASE WHEN access.is_grantable THEN 'WITH GRANT OPTION' END
+    )
+)
+FROM pg_class AS c
+CROSS JOIN LATERAL aclexplode(c.relacl) AS access
+WHERE c.relkind = 'v' AND c.relnamespace = CAST('public' AS regnamespace)
+    AND pg_has_role(c.relowner, 'USAGE') AND access.grantee <> c.relowner;
+
 -- name: open_read_only
 SET TRANSACTION READ ONLY;
 SELECT bpm.open_cursor('answer', :query);
 
 -- name: fetch
 FETCH 20000 FROM answer;
-
--- name: mark
-SELECT value FROM bpm.marks WHERE office = :office AND mark = :mark;
-
--- name: set_mark
-INSERT INTO bpm.marks AS m (office, mark, value) VALUES (:office, :mark, :value)
-ON CONFLICT (office, mark) DO UPDATE SET value = excluded.value
-WHERE m.value IS DISTINCT FROM excluded.value;

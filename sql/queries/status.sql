@@ -39,14 +39,6 @@ ORDER BY file, logger, quantity;
 -- name: withdrawn
 SELECT paths[1] AS file, sha256 FROM bpm.exports WHERE state = 'withdrawn' ORDER BY file;
 
--- name: inputs
-SELECT
-    (SELECT md5(string_agg(signature, '' ORDER BY day)) FROM bpm.office_days WHERE office = :office),
-    (
-        SELECT max(decision_id) FROM bpm.promotion_decisions
-        WHERE office = :office AND action NOT IN ('waited', 'promoted', 'kept')
-    );
-
 -- name: source_problems
 SELECT source, problem FROM bpm.source_problems ORDER BY source;
 
@@ -72,5 +64,5 @@ ORDER BY p.place ASC, p.logger ASC, p.until DESC;
 
 -- name: problem
 SELECT string_agg(DISTINCT value, ' ') AS problem
-FROM bpm.marks
-WHERE office = :office AND starts_with(mark, 'problem in ');
+FROM bpm.office_state
+WHERE office = :office AND starts_with(key, 'problem in ');

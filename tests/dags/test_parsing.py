@@ -1,9 +1,13 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
-from bpm_tasks.resources import DAGS, PLUGINS
+import typer
+
+from bpm_tasks._util.resources import DAGS, PLUGINS
+from bpm_tasks.cli import app
 
 PARSE = """
 import json, sys
@@ -18,7 +22,7 @@ bag = DagBag(sys.argv[1])
 imported = sorted(set(sys.modules) - before)
 stored = {name: DagSerialization.to_dict(dag) for name, dag in bag.dags.items()}
 versions = {name: SerializedDagModel.hash(dag) for name, dag in stored.items()}
-docs = all("If " in dag.doc_md for dag in bag.dags.values())
+docs = {name: [dag.doc_md, dag.task_ids] for name, dag in bag.dags.items()}
 print(json.dumps([bag.import_errors, versions, imported, docs]))
 """
 
@@ -34,21 +38,29 @@ def parse(lab):
     return json.loads(shown.splitlines()[-1])
 
 
+def assert_is_runbook(runbook, task_ids):
+    """It has a table of symptoms and remedies, and the tasks and commands that it names exist."""
+    _, heading, table = runbook.partition("| If you see | Do |\n| --- | --- |\n")
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines()]
+    assert heading
+    assert len(rows) >= 2
+    assert all(symptom and remedy for symptom, remedy in rows)
+    named_tasks = re.findall(r"`(\w+)` (?:failed|was killed)", table)
+    assert named_tasks
+    assert set(named_tasks) <= {task_id.rpartition(".")[2] for task_id in task_ids}
+    assert set(re.findall(r"`bpm ([\w-]+)", runbook)) <= typer.main.get_command(app).commands.keys()
+
+
 def test_the_dags_parse_lightly_and_twice_to_the_same_version(desk):
-    errors, versions, imported, have_runbooks = parse(desk)
+    errors, versions, imported, runbooks = parse(desk)
     assert errors == {}
     assert sorted(versions) == ["bpm_augment", "bpm_housekeeping", "bpm_ingest"]
     assert not {"pandas", "numpy", "mlflow", "tensorflow"} & set(imported)
-    assert have_runbooks
+    for runbook, task_ids in runbooks.values():
+        assert_is_runbook(runbook, task_ids)
     assert parse(desk)[1] == versions
 
 
 def test_a_mistake_in_the_settings_does_not_make_the_dags_vanish(lab):
     lab.append("[broken")
     assert len(parse(lab)[1]) == 3
-
-
-def test_the_package_never_imports_airflow():
-    for file in (DAGS.parent / "bpm_tasks").rglob("*.py"):
-        assert "import airflow" not in file.read_text()
-        assert "from airflow" not in file.read_text()

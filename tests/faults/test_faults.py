@@ -15,9 +15,9 @@ from pathlib import Path
 import mlflow.pyfunc
 import pytest
 
+from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.scaffold import office_table
-from bpm_tasks.registry.connection import mlflow_client
-from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.lab.tracking import mlflow_client
 from tests.labs import BIN, TestLab, results
 from tests.processes import eventually, free_port, processes_of
 from tests.servers import running

@@ -9,21 +9,24 @@ import os
 import sys
 from collections import Counter
 from contextlib import suppress
-from importlib import import_module
 
 import psutil
 from sqlalchemy import Engine, event
 
-from bpm_tasks import progress
+from bpm_tasks._util import progress
 from bpm_tasks.cli import main
 from bpm_tasks.lab.folder import LabFolder
-from bpm_tasks.postgres import keeper
+from bpm_tasks.lab.postgres import keeper
+from bpm_tasks.models import training
+from bpm_tasks.models.promotion import automatic
+from bpm_tasks.models.registry.versions import OfficeRegistry
+from bpm_tasks.pipeline import stages
 
 STAGES = {
-    "ingestion": ("bpm_tasks.pipeline", "ingest"),
-    "training": ("bpm_tasks.training.steps", "train_mixtures"),
-    "registration": ("bpm_tasks.registry.versions", "register"),
-    "promotion": ("bpm_tasks.promotion.steps", "promote"),
+    "ingestion": (stages, "ingest"),
+    "training": (training, "train_mixtures"),
+    "registration": (OfficeRegistry, "register_missing"),
+    "promotion": (automatic, "promote"),
 }
 root, target, target_step, fault = sys.argv[1:]
 active, steps = [], Counter()
@@ -63,8 +66,8 @@ def on_audit(name, arguments):
         step()
 
 
-for stage, (module, name) in STAGES.items():
-    setattr(import_module(module), name, counted(stage, getattr(import_module(module), name)))
+for stage, (owner, name) in STAGES.items():
+    setattr(owner, name, counted(stage, getattr(owner, name)))
 for moment in ("before_cursor_execute", "commit"):
     event.listen(Engine, moment, step)
 progress.logger.addFilter(step)

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bpm_tasks.errors import UserError
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.settings import read_settings
 
 ZONE = 'timezone = "America/Chicago"\n'

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from bpm_tasks.experiment.reader import read_experiment
+from bpm_tasks.method.experiment.reader import read_experiment
 
 LUX = {"dark": 200, "normal": 500, "bright": 700}
 SITUATIONS = [(True, "none"), (False, "short"), (False, "long"), (False, "none")]

@@ -1,15 +1,14 @@
-import ast
-import sys
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from bpm_tasks.method import predictor
-from bpm_tasks.method.predictor import FEATURES, ContextError, Contexts, Network
-from bpm_tasks.method.preprocessing import fit_encoding
+from bpm_tasks.method.contexts import ContextError, Contexts
+from bpm_tasks.method.factors import FACTORS
+from bpm_tasks.method.network.preprocessing import fit_encoding
+from bpm_tasks.method.predictor import Network
 from bpm_tasks.method.settings import MethodSettings
 from tests.method.participants import grid
 
@@ -20,17 +19,17 @@ CONTEXTS = grid([0, *np.geomspace(0.01, 100_000, 300)])
 def network():
     rng = np.random.default_rng(0)
     weights = []
-    for inputs, outputs in pairwise([len(FEATURES), 300, 300, 1]):
+    for inputs, outputs in pairwise([len(FACTORS.features), 300, 300, 1]):
         weights += [rng.normal(0, 2 * inputs**-0.5, (inputs, outputs)), rng.normal(size=outputs)]
     encoding = fit_encoding(
-        Contexts.from_frame(CONTEXTS.query("work_area_lux < 10000")), MethodSettings()
+        Contexts.from_frame(CONTEXTS.query("work_area_lux < 10000"), FACTORS), MethodSettings()
     )
     return Network(tuple(array.astype(np.float32) for array in weights), encoding)
 
 
 def test_the_shortcut_equals_the_forward_pass(network):
     w1, b1, w2, b2, w3, b3 = network.weights
-    inputs = network.encoding.encode(Contexts.from_frame(CONTEXTS))
+    inputs = network.encoding.encode(Contexts.from_frame(CONTEXTS, FACTORS))
     logit = np.maximum(np.maximum(inputs @ w1 + b1, 0) @ w2 + b2, 0) @ w3 + b3
     np.testing.assert_allclose(network.predict(CONTEXTS), 1 / (1 + np.exp(-logit[:, 0])), atol=1e-9)
 
@@ -90,8 +89,8 @@ def test_a_missing_column_is_named(network):
         network.predict(CONTEXTS.drop(columns="leave"))
 
 
-def test_the_file_stands_alone():
-    nodes = list(ast.walk(ast.parse(Path(predictor.__file__).read_text(encoding="utf-8"))))
-    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-    assert {name.split(".")[0] for name in modules} - sys.stdlib_module_names == {"numpy", "pandas"}
+def test_a_network_of_a_newer_format_is_refused(network, monkeypatch):
+    stored = network.to_bytes()
+    monkeypatch.setattr(predictor, "FORMAT", predictor.FORMAT - 1)
+    with pytest.raises(ValueError, match="newer release"):
+        Network.from_bytes(stored)

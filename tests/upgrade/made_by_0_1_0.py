@@ -14,13 +14,13 @@ from pathlib import Path
 import mlflow.pyfunc
 import pandas as pd
 import typer
+from bpm_tasks.registry.connection import mlflow_client
+from bpm_tasks.resources import DATA
+from bpm_tasks.simulated.office import simulate_office
 
 from bpm_tasks.cli import app
 from bpm_tasks.lab.opened import open_lab
 from bpm_tasks.lab.scaffold import office_table
-from bpm_tasks.registry.connection import mlflow_client
-from bpm_tasks.resources import DATA
-from bpm_tasks.simulated.office import simulate_office
 
 SETTINGS = """timezone = "America/Chicago"
 date_order = "mdy"

@@ -17,8 +17,8 @@ import pytest
 import typer
 
 from bpm_tasks.cli import app
-from bpm_tasks.registry.connection import mlflow_client
-from tests.annual.samples import epw, lines
+from bpm_tasks.lab.tracking import mlflow_client
+from tests.design.samples import epw, lines
 from tests.labs import TestLab, bpm, u12
 
 RELEASE = "6ec0cf1"

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of lighting: errors, times, digests, text and progress."""

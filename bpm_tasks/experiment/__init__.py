@@ -1,1 +1,0 @@
-"""The experiment in an immersive virtual environment (IVE), as the researcher records it."""

@@ -1,0 +1,81 @@
+"""Opening the lab's MLflow: its own database in the private cluster, or the server it names."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from sqlalchemy import NullPool, create_engine
+
+from bpm_tasks._util import progress
+from bpm_tasks._util.errors import Unavailable
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.lab.output import OutputFolder
+from bpm_tasks.lab.warehouse.database import Transaction
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+MLFLOW_DEFAULTS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3",  # The default waits four minutes for a dead server.
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+
+def external_uri() -> str | None:
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def registry_key() -> str:
+    """Names the registry in the warehouse, without any password that its URI holds."""
+    if uri := external_uri():
+        parts = urlsplit(uri)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
+    return "private"
+
+
+def tracking_uri(lab: Lab) -> str:
+    """What to give MLflow to reach this lab's registry while the lab is open."""
+    for name, value in MLFLOW_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    if uri := external_uri():
+        return uri
+
+    def create_tables(database: str) -> None:
+        progress.report("Setting up the registry")
+        from mlflow.store.db.utils import _initialize_tables
+
+        logging.getLogger("alembic").setLevel(logging.ERROR)
+        _initialize_tables(create_engine(lab.cluster.url(database), poolclass=NullPool))
+
+    uri = lab.cluster.database("mlflow", create_tables)
+    _follow_the_lab(lab, uri)
+    return uri
+
+
+def _follow_the_lab(lab: Lab, uri: str) -> None:
+    """MLflow keeps absolute paths, so a moved or copied lab would use the old folder's files."""
+    artifacts = OutputFolder(lab.folder.private("mlflow"))
+    here = f"{artifacts.root.as_uri()}/"
+    before = artifacts.read("location").decode() if artifacts.has("location") else None
+    if before != here:
+        with create_engine(uri, poolclass=NullPool).begin() as connection:
+            Transaction(connection).run("mlflow.relocate", old=before or here, new=here)
+        artifacts.write("location", here.encode())
+
+
+@contextmanager
+def mlflow_client(lab: Lab) -> Iterator["MlflowClient"]:
+    uri = tracking_uri(lab)
+    from mlflow import MlflowClient, MlflowException
+
+    try:
+        yield MlflowClient(uri, uri)
+    except MlflowException as error:
+        reason = str(error.message).replace(uri, registry_key()).splitlines()[0]
+        raise Unavailable(f"MLflow ({registry_key()}) failed: {reason}") from error

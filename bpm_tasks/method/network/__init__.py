@@ -1,0 +1,1 @@
+"""Training the neural network that mixes the experiment with the existing BPM."""

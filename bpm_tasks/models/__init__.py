@@ -1,0 +1,1 @@
+"""Keeping, registering, scoring, promoting and looking up an office's models."""

@@ -1,0 +1,28 @@
+"""A fingerprint of all that an office's models, scores and decision are made from."""
+
+import hashlib
+from importlib.metadata import version
+
+from bpm_tasks._util.digests import digest
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.lab.tracking import registry_key
+from bpm_tasks.method import versions
+
+
+def input_fingerprint(lab: Lab, office: str) -> str:
+    settings = lab.folder.office(office)
+    try:
+        experiment = lab.folder.path(settings.experiment or "").read_bytes()
+    except OSError:
+        experiment = b""
+    return digest(
+        version("bpm-tasks"),
+        versions.METHOD_VERSION,
+        versions.SCORING_VERSION,
+        registry_key(),
+        hashlib.sha256(experiment).hexdigest(),
+        settings.model_dump(),
+        lab.settings.model_dump(include={"method", "promotion"}),
+        lab.warehouse.rows("events.fingerprint", office=office)[0].fingerprint,
+        lab.warehouse.rows("promotion.latest_by_hand", office=office)[0].decision_id,
+    )

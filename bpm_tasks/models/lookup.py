@@ -1,0 +1,56 @@
+"""Asking an office's augmented BPM, or one of its updated BPMs, about contexts."""
+
+import numpy as np
+import pandas as pd
+
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.tables import read_numbers, read_table
+from bpm_tasks.method.contexts import ContextError
+from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.predictor import Network
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.promotion.alias import holding_alias
+from bpm_tasks.models.stored import ModelKey, current_training, models_of
+
+
+def chosen_model(run: OfficeRun, alpha: float | None = None) -> ModelKey:
+    """The augmented BPM, or the current training's updated BPM of ratio `alpha`."""
+    if alpha is None:
+        with holding_alias(run) as alias:
+            decision = alias.decision
+        if decision.holder is None:
+            advice = f"{decision.reason} Or pick a ratio with --alpha."
+            raise UserError(f"{run.office} has no augmented BPM. {advice}")
+        return decision.holder
+    models = models_of(run.lab.warehouse, current_training(run))
+    for model in models:
+        if np.isclose(model.alpha, alpha):
+            return model
+    ratios = ", ".join(f"{model.alpha:g}" for model in models)
+    raise UserError(f"{run.office} has no updated BPM with α = {alpha:g}. Its ratios: {ratios}.")
+
+
+def read_contexts(content: bytes, factors: Factors) -> pd.DataFrame:
+    """A user's table of contexts, as text."""
+    required = [factor.column for factor in factors if not factor.optional]
+    return read_table(content, required, [factor.column for factor in factors if factor.optional])
+
+
+def one_context(lux: str, occupied: bool | None, leave: str, outdoor: str) -> pd.DataFrame:
+    if occupied is None:
+        occupied = leave.lower() == "none"
+    cells = {"occupied": int(occupied), "leave": leave, "outdoor": outdoor, "work_area_lux": lux}
+    return pd.DataFrame([cells], dtype="str")
+
+
+def predict(network: Network, contexts: pd.DataFrame) -> Floats:
+    """`p_light_on` for each row of a table of text."""
+    written = contexts["work_area_lux"]
+    lux = read_numbers(written)
+    # What is no number goes in as written, so that the refusal can quote it.
+    column = lux.astype(object).where(lux.notna(), written) if lux.hasnans else lux
+    try:
+        return network.predict(contexts.assign(work_area_lux=column))
+    except ContextError as error:
+        raise UserError(str(error)) from None

@@ -1,0 +1,41 @@
+"""What has been done for an office, so that a run with nothing new can tell at once."""
+
+from dataclasses import dataclass
+
+from bpm_tasks.lab.tracking import registry_key
+from bpm_tasks.lab.warehouse.database import Warehouse
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """An attribute that is one row of `bpm.office_state`. It is None until it is set."""
+
+    key: str  # It may name the `{registry}`, because a lab can change registries.
+
+    def __get__(self, state: "OfficeState", _: type) -> str | None:
+        key = self.key.format(registry=registry_key())
+        row = state.warehouse.row("office_state.get", office=state.office, key=key)
+        return row.value if row else None
+
+    def __set__(self, state: "OfficeState", value: str | None) -> None:
+        key = self.key.format(registry=registry_key())
+        state.warehouse.run("office_state.set", office=state.office, key=key, value=value)
+
+
+class OfficeState:
+    # The training whose updated BPMs the office was last given, and their latest scoring.
+    training = _Stored("training")
+    scoring = _Stored("scoring")
+    # The `input_fingerprint` that needs no more work, and a fingerprint of what the report shows.
+    finished_inputs = _Stored("settled")
+    report_fingerprint = _Stored("report")
+    # What we last wrote to MLflow: a scoring's scores, a training's ranking, and the alias.
+    logged_scoring = _Stored("scores in {registry}")
+    logged_ranking = _Stored("ranking in {registry}")
+    aliased_version = _Stored("alias in {registry}")
+
+    def __init__(self, warehouse: Warehouse, office: str) -> None:
+        self.warehouse, self.office = warehouse, office
+
+    def set_stage_error(self, stage: str, message: str | None) -> None:
+        _Stored(f"problem in {stage}").__set__(self, message)

@@ -1,0 +1,114 @@
+"""An office's alias, kept in step with the record of decisions.
+
+We record a decision in the warehouse first, and then set the alias in MLflow. If the process is
+killed between the two, the next run sees that they differ, and sets the alias.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bpm_tasks._util.errors import Unavailable, UserError
+from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.promotion.history import Decision, latest_decision, record
+from bpm_tasks.models.registry.names import ALIAS, model_name
+from bpm_tasks.models.stored import ModelKey, current_training, stored_network
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+
+class Alias:
+    def __init__(self, run: OfficeRun, client: "MlflowClient") -> None:
+        self._run, self._client, self._name = run, client, model_name(run.office)
+        version = client.get_registered_model(self._name).aliases.get(ALIAS)
+        self._version_in_mlflow = None if version is None else int(version)
+
+    @property
+    def decision(self) -> Decision:
+        return latest_decision(self._run.lab.warehouse, self._run.office)
+
+    def version_of(self, model: ModelKey) -> int:
+        self._run.registry.ensure_registered(model.training)  # It may have been deleted.
+        return int(self._run.registry.versions()[model].version)
+
+    def model_of(self, version: int, advice: str = "") -> ModelKey:
+        versions = {row.version: key for key, row in self._run.registry.versions().items()}
+        if version not in versions:
+            raise UserError(
+                f"Version {version} of {self._name} is none of this lab's updated "
+                f"BPMs, whose versions are {', '.join(map(str, versions))}. {advice}".strip()
+            )
+        return versions[version]
+
+    def give(self, model: ModelKey, decision: Decision) -> Decision:
+        """Record `decision` with `model` as the holder, and point the alias at it."""
+        version = self.version_of(model)
+        if version != self._version_in_mlflow:
+            self._check_it_loads(model, version)
+        decision = replace(decision, training=model.training, alpha=model.alpha, version=version)
+        record(self._run.lab.warehouse, self._run.office, decision)
+        self._point_at(version)
+        return decision
+
+    def brier(self, model: ModelKey) -> float | None:
+        scorer = self._run.scorer
+        return scorer.honest_brier(scorer.score(self._run.state.training or model.training), model)
+
+    def reconcile(self) -> None:
+        """Follow a move by hand in MLflow. Mend any other difference from the latest decision."""
+        decision, actual = self.decision, self._version_in_mlflow
+        wanted = self.version_of(decision.holder) if decision.holder else None
+        last_set = self._run.state.aliased_version
+        if actual is not None and actual != wanted and str(actual) != last_set:
+            model = self.model_of(actual, "The alias is on it: move or remove that in MLflow.")
+            reason = "The alias was moved by hand in MLflow."
+            self.give(
+                model, replace(decision, action="chosen", reason=reason, brier=self.brier(model))
+            )
+        elif decision.holder and wanted != decision.version:
+            reason = "It was not in the registry, and has been registered again."
+            self.give(decision.holder, replace(decision, action="kept", reason=reason))
+        elif decision.holder and wanted is not None:
+            if actual != wanted:
+                self._check_it_loads(decision.holder, wanted)
+            self._point_at(wanted)
+
+    def _point_at(self, version: int) -> None:
+        if version != self._version_in_mlflow:
+            self._client.set_registered_model_alias(self._name, ALIAS, str(version))
+            self._version_in_mlflow = version
+        self._run.state.aliased_version = str(version)
+
+    def _check_it_loads(self, model: ModelKey, version: int) -> None:
+        """Load a version from the registry, and check that it is the model that was scored."""
+        import mlflow.pyfunc
+
+        from bpm_tasks.models.registry.flavour import input_example
+
+        location = self._client.get_model_version_download_uri(self._name, str(version))
+        network = stored_network(self._run.lab.warehouse, model)
+        example = input_example(network.factors)
+        try:
+            loaded = mlflow.pyfunc.load_model(location).predict(example)["p_light_on"]
+        except Exception as error:  # A damaged artifact can fail in any way.
+            raise Unavailable(
+                f"Version {version} does not load from the registry, so the alias stays: {error}"
+            ) from error
+        if not np.allclose(loaded, network.predict(example), atol=1e-5):
+            raise UserError(f"Version {version} is not the model scored, so the alias stays.")
+
+
+@contextmanager
+def holding_alias(run: OfficeRun, training: str | None = None) -> Iterator[Alias]:
+    """The office's alias, which nobody else compares against or moves meanwhile."""
+    holder = latest_decision(run.lab.warehouse, run.office).holder
+    run.registry.ensure_registered(holder.training if holder else training or current_training(run))
+    with run.lab.warehouse.lock("promotion", run.office), mlflow_client(run.lab) as client:
+        alias = Alias(run, client)
+        alias.reconcile()
+        yield alias

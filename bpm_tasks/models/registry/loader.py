@@ -1,0 +1,34 @@
+"""What MLflow calls to load an updated BPM. Each model carries a copy, beside the predictor's."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from mlflow.exceptions import MlflowException
+
+from ...method.contexts import ContextError
+from ...method.predictor import Network
+
+
+class RefusedContext(MlflowException, ValueError):
+    """MLflow's server passes on the message of its own kind of error alone."""
+
+
+class UpdatedBpm:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def get_raw_model(self) -> "UpdatedBpm":
+        """The same model without MLflow's check of its input, which is a loop over each cell."""
+        return self
+
+    def predict(self, contexts: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        try:
+            chances = self._network.predict(contexts)
+        except ContextError as error:
+            raise RefusedContext.invalid_parameter_value(str(error)) from None
+        return pd.DataFrame({"p_light_on": chances}, index=contexts.index)
+
+
+def _load_pyfunc(data_path: str) -> UpdatedBpm:
+    return UpdatedBpm(Network.from_bytes(Path(data_path).read_bytes()))

@@ -1,0 +1,124 @@
+"""Synthesis, mixture training and ranking. Each runs once, and keeps its result."""
+
+import json
+
+from bpm_tasks._util import progress
+from bpm_tasks._util.digests import digest
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method import versions
+from bpm_tasks.method.experiment import synthesis
+from bpm_tasks.method.experiment.participants import disagreement
+from bpm_tasks.method.experiment.reader import Experiment, read_experiment
+from bpm_tasks.method.settings import MethodSettings
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.stored import StoredCheckpoint, stored_training
+
+
+def office_experiment(lab: Lab, office: str) -> Experiment | None:
+    written = lab.folder.office(office).experiment
+    if written is None:
+        return None
+    try:
+        return read_experiment(lab.folder.path(written).read_bytes())
+    except OSError as error:
+        raise UserError(f"The experiment {written} cannot be read: {error.strerror}.") from None
+    except UserError as error:
+        raise UserError(f"{written}: {error}") from None
+
+
+def expand_experiment(run: OfficeRun) -> str | None:
+    """Expand the office's experiment with the HMM. Returns the training's id, if it has one."""
+    lab, office, options = run.lab, run.office, run.options
+    experiment = office_experiment(lab, office)
+    if experiment is None:
+        return None
+    settings = lab.settings.method
+    if options.ratios:
+        settings = MethodSettings.model_validate({**dict(settings), "ratios": options.ratios})
+    fingerprint = _fingerprint(experiment, settings)
+    training = (
+        digest(fingerprint, options.retrain)
+        if options.retrain
+        else _latest_training(lab, office, fingerprint)
+    )
+    with lab.warehouse.lock("synthesis", training):
+        if lab.warehouse.row("training.summary", training=training) is None:
+            progress.report("Expanding the experiment")
+            synthetic = synthesis.synthesize(experiment, settings)
+            lab.warehouse.run(
+                "training.add",
+                training=training,
+                fingerprint=fingerprint,
+                settings=settings.model_dump_json(),
+                digests=json.dumps({"experiment": experiment.digest}),
+                synthetic_ive=synthetic.to_bytes(),
+                participants=json.dumps(disagreement(experiment)),
+            )
+    return training
+
+
+def adopt_if_current(run: OfficeRun, training: str) -> None:
+    """Make it the office's training, unless it is of other ratios, or a repeat of an old task."""
+    if training != run.state.training and (experiment := office_experiment(run.lab, run.office)):
+        fingerprint = _fingerprint(experiment, run.lab.settings.method)
+        if training == _latest_training(run.lab, run.office, fingerprint):
+            run.state.training = training
+
+
+def _fingerprint(experiment: Experiment, settings: MethodSettings) -> str:
+    return digest(versions.METHOD_VERSION, experiment.digest, settings.under_first_names())
+
+
+def _latest_training(lab: Lab, office: str, fingerprint: str) -> str:
+    """The first training is named by its fingerprint. One forced for this office succeeds it."""
+    forced = lab.warehouse.row("training.latest_registered", office=office, fingerprint=fingerprint)
+    return str(forced.training) if forced else fingerprint
+
+
+def train_mixtures(lab: Lab, training: str) -> None:
+    """Train the updated BPM of every ratio."""
+    with lab.warehouse.lock("training", training):
+        if lab.warehouse.rows("training.ratios", training=training):
+            return
+        progress.report("Starting TensorFlow")
+        from bpm_tasks.method.network import mixture
+
+        stored = stored_training(lab.warehouse, training)
+        checkpoint = StoredCheckpoint(lab.warehouse, training, "mixtures")
+        trained = mixture.train(stored.synthetic, stored.settings, progress.report, checkpoint)
+        with lab.warehouse.transaction() as transaction:
+            transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
+            transaction.run(
+                "training.add_digests", training=training, digests=json.dumps(trained.digests)
+            )
+            for updated in trained.updated:
+                facts = {k: v for k, v in vars(updated).items() if k not in ("alpha", "network")}
+                transaction.run(
+                    "training.add_updated_bpm",
+                    training=training,
+                    alpha=updated.alpha,
+                    network=updated.network.to_bytes(),
+                    facts=json.dumps(facts),
+                )
+
+
+def rank_features(lab: Lab, training: str) -> None:
+    with lab.warehouse.lock("ranking", training):
+        if lab.warehouse.rows("training.summary", training=training)[0].ranking:
+            return
+        from bpm_tasks.method.network import ranking
+
+        stored = stored_training(lab.warehouse, training)
+        checkpoint = StoredCheckpoint(lab.warehouse, training, "ranking")
+        found = ranking.rank_features(
+            stored.synthetic, stored.settings, progress.report, checkpoint
+        )
+        factors = [{"factor": factor, "r2": r2} for factor, r2 in found.r2.items()]
+        with lab.warehouse.transaction() as transaction:
+            transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
+            transaction.run(
+                "training.add_ranking",
+                training=training,
+                ranking=json.dumps({"factors": factors, "note": found.note}),
+            )

@@ -1,1 +1,0 @@
-"""The lab's page, which a plugin shows in Airflow."""

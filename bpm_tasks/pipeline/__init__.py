@@ -1,0 +1,1 @@
+"""The stages in their order, which offices have work waiting, and alerts."""

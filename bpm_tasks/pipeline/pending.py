@@ -1,0 +1,32 @@
+"""Which offices have work waiting. Airflow's asset event only wakes the DAG, which asks here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.models.fingerprint import input_fingerprint
+from bpm_tasks.models.office_run import OfficeRun
+
+
+def pending_offices(lab: Lab) -> list[str]:
+    return [
+        office
+        for office in lab.settings.offices
+        if OfficeRun(lab, office).state.finished_inputs != input_fingerprint(lab, office)
+    ]
+
+
+@contextmanager
+def starting_work(run: OfficeRun) -> Iterator[str]:
+    """Gives the fingerprint of the office's inputs, to record as finished when the work ends.
+
+    If the user made a mistake in the inputs, they are recorded at once. Otherwise the office
+    would fail again after every ingestion, though only a change to them can mend it.
+    """
+    inputs = input_fingerprint(run.lab, run.office)
+    try:
+        yield inputs
+    except UserError:
+        run.state.finished_inputs = inputs
+        raise

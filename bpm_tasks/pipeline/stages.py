@@ -1,0 +1,167 @@
+"""The stages in their order. A DAG's tasks and the commands call these same functions.
+
+Each stage imports its work when it runs, so that DAG files parse quickly, and each skips what is
+done already, so that it can be repeated.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bpm_tasks._util import progress
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
+
+if TYPE_CHECKING:
+    from bpm_tasks.sensors.ingest.load import LoadCounts
+
+# It works on one office, and on the training with that id.
+Stage = Callable[[OfficeRun, str], None]
+
+
+def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
+    """Load every source and bring the events up to date. Also returns the sources' failures."""
+    from bpm_tasks.sensors.ingest.load import LoadCounts, load_source
+
+    counts, failures = LoadCounts(), []
+    for source in lab.settings.sources:
+        try:
+            load_source(lab, source, counts)
+        except UserError as error:
+            failures.append(str(error))
+    _refresh_events(lab, counts)
+    return counts, failures
+
+
+def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
+    """Take each office from its experiment to its report. Returns the offices' failures."""
+    return _run_offices(lab, options, synthesize, (train, score, promote, rank))
+
+
+def rescore(lab: Lab) -> list[str]:
+    """After a correction, redo the events and what was scored on them. Trains nothing."""
+    from bpm_tasks.sensors.ingest.load import LoadCounts
+
+    _refresh_events(lab, LoadCounts())
+    return _run_offices(lab, DEFAULT_OPTIONS, lambda run: run.state.training, (score, promote))
+
+
+def chosen_offices(lab: Lab, options: RunOptions) -> list[str]:
+    for office in options.offices:
+        lab.folder.office(office)
+    return list(dict.fromkeys(options.offices or lab.settings.offices))
+
+
+def synthesize(run: OfficeRun) -> str | None:
+    """Returns the id of the training that the later stages work on, if there is an experiment."""
+    from bpm_tasks.models.training import expand_experiment
+
+    with _record_stage_error(run, "synthesize"):
+        # An office whose experiment is taken away keeps its models, and they are still scored.
+        return expand_experiment(run) or run.state.training
+
+
+def train(run: OfficeRun, training: str) -> None:
+    from bpm_tasks.models.training import adopt_if_current, train_mixtures
+
+    with _record_stage_error(run, "train"):
+        train_mixtures(run.lab, training)
+        if not run.options.dry_run:
+            run.registry.register_missing(training)
+            adopt_if_current(run, training)
+
+
+def rank(run: OfficeRun, training: str) -> None:
+    from bpm_tasks.models.registry.scores import log_ranking
+    from bpm_tasks.models.training import rank_features
+
+    with _record_stage_error(run, "rank"):
+        rank_features(run.lab, training)
+        if not run.options.dry_run:
+            log_ranking(run, training)
+
+
+def score(run: OfficeRun, training: str) -> None:
+    from bpm_tasks.models.registry.scores import log_scores, log_window_scores
+
+    with _record_stage_error(run, "score"):
+        scoring = run.scorer.score(training, run.options.window)
+        if not run.options.is_full_run:
+            progress.tell(f"{run.office}: {scoring.summary}")
+        if run.options.dry_run:
+            return
+        if run.options.window:
+            log_window_scores(run, scoring)
+            return
+        if training == run.state.training:
+            run.state.scoring = scoring.scoring
+        log_scores(run, scoring)
+
+
+def promote(run: OfficeRun, training: str) -> None:
+    from bpm_tasks.models.promotion import automatic
+
+    with _record_stage_error(run, "promote"):
+        if run.options.dry_run or (run.options.window and not run.options.move_alias):
+            preview = automatic.preview(run, training)
+            progress.tell(f"{run.office}: the alias is left alone. {preview}")
+        else:
+            automatic.promote(run, training)
+
+
+def report(run: OfficeRun) -> None:
+    """The report is of the office as it stands, whatever window the run looked at."""
+    from bpm_tasks.reporting.report.write import write_report
+
+    if not run.options.dry_run:
+        with _record_stage_error(run, "report"):
+            write_report(run)
+
+
+def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:
+    from bpm_tasks.sensors.events.refresh import refresh_events
+    from bpm_tasks.sensors.ingest.load import apply_settings
+
+    apply_settings(lab, counts)
+    for office in lab.settings.offices:
+        refresh_events(lab, office)
+
+
+def _run_offices(
+    lab: Lab,
+    options: RunOptions,
+    training_of: Callable[[OfficeRun], str | None],
+    stages: tuple[Stage, ...],
+) -> list[str]:
+    failures: list[str] = []
+    for office in chosen_offices(lab, options):
+        run = OfficeRun(lab, office, options)
+        with _collect_failure(office, failures):
+            if training := training_of(run):
+                for stage in stages:
+                    stage(run, training)
+        with _collect_failure(office, failures):
+            report(run)
+    return list(dict.fromkeys(failures))
+
+
+@contextmanager
+def _collect_failure(office: str, failures: list[str]) -> Iterator[None]:
+    """One office's failure stops no other."""
+    try:
+        yield
+    except UserError as error:
+        failures.append(f"{office}: {error}")
+
+
+@contextmanager
+def _record_stage_error(run: OfficeRun, stage: str) -> Iterator[None]:
+    """Keep a stage's failure where `bpm status` finds it, until that stage succeeds."""
+    try:
+        yield
+    except UserError as error:
+        run.state.set_stage_error(stage, str(error))
+        raise
+    run.state.set_stage_error(stage, None)

@@ -1,0 +1,1 @@
+"""What users read: the status, each office's report, and the lab's page."""

@@ -1,0 +1,153 @@
+"""Figures of the models. They hold totals alone, and say nothing of when anyone was in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.experiment.synthesis import SyntheticIve
+from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.predictor import Network
+from bpm_tasks.method.scoring.measures import calibration_band
+from bpm_tasks.method.scoring.names import BASELINES
+from bpm_tasks.models.stored import StoredTraining
+from bpm_tasks.reporting.report.canvas import ACCENT, DARK, LIGHT, Picture, panels, picture
+
+_SITUATIONS = {
+    "Arrival or return": (True, "none"),
+    "Short leave": (False, "short"),
+    "Long leave": (False, "long"),
+    "Departure": (False, "none"),
+}
+_LUX = np.geomspace(1, 5000, 160)
+_LUX_BANDS = (10, 50, 150, 350, 600, 1200)
+
+
+def curves(
+    training: StoredTraining, network: Network | None, events: pd.DataFrame, tested: pd.DataFrame
+) -> Picture:
+    """`tested` has the lowest and highest participant's frequency in each tested context."""
+    shown = [{}, *_conditions_that_matter(training.synthetic)]
+    figure, grid = panels(len(shown), 4, 1.2 + 2.3 * len(shown), sharex=True, sharey=True)
+    for row, condition in zip(grid, shown, strict=True):
+        for axes, (title, (occupied, leave)) in zip(row, _SITUATIONS.items(), strict=True):
+            context = {"occupied": occupied, "leave": leave, **condition}
+            asked = pd.DataFrame({**context, "work_area_lux": _LUX})
+            axes.plot(
+                _LUX, existing_bpm(training.settings)(_LUX), ":", color=DARK, label="Existing BPM"
+            )
+            axes.plot(
+                _LUX,
+                training.synthetic.chance(asked),
+                "--",
+                color=LIGHT,
+                lw=2.5,
+                label="Experiment",
+            )
+            if network:
+                axes.plot(_LUX, network.predict(asked), color=ACCENT, label="Augmented BPM")
+            spread = _in_context(tested, context)
+            axes.vlines(
+                spread["work_area_lux"], spread["min"], spread["max"], LIGHT, lw=5, alpha=0.5
+            )
+            seen = _in_context(events, context)
+            lux = np.clip(seen["work_area_lux"].to_numpy(float), _LUX[0], _LUX[-1])
+            _frequencies(axes, lux, np.digitize(lux, _LUX_BANDS), seen, "The office")
+            axes.set(
+                xscale="log",
+                ylim=(-0.06, 1.06),
+                title="\n".join(
+                    [title, *(f"{name}: {level}" for name, level in condition.items())]
+                ),
+            )
+            axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1,000"])
+            axes.minorticks_off()
+        row[0].set_ylabel("Chance of light on (0 to 1)")
+    for axes in grid[-1]:
+        axes.set_xlabel("Daylight on the desk (lux)")
+    figure.legend(
+        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
+    )
+    return picture(figure)
+
+
+def errors_by_ratio(card: Mapping[str, Any], augmented_alpha: float | None) -> Picture:
+    figure, ((left, right),) = panels(1, 2, 3.6, sharey=True, width_ratios=(3, 2))
+    ratios = pd.DataFrame(card["updated"])
+    left.fill_between(
+        ratios["alpha"], ratios["brier_low"], ratios["brier_high"], color=ACCENT, alpha=0.15, lw=0
+    )
+    left.plot(ratios["alpha"], ratios["brier"], "o-", color=ACCENT, ms=4, label="Updated BPMs")
+    for holder in ratios[ratios["alpha"] == augmented_alpha].to_dict("records"):
+        left.plot(holder["alpha"], holder["brier"], "*", color=DARK, ms=15, label="Augmented BPM")
+    left.set(
+        xlabel="Mixture ratio α (0 is the existing BPM, 1 the experiment)",
+        ylabel="Brier score (0 to 1, lower is better)",
+    )
+    left.legend(frameon=False)
+    others = {"best α, cross-validated": card["cross_validated"]}
+    others |= {
+        name: card["baselines"][key] for key, name in BASELINES.items() if key in card["baselines"]
+    }
+    for at, errors in enumerate(others.values()):
+        colour = DARK if at else ACCENT
+        right.vlines(at, errors["brier_low"], errors["brier_high"], colour)
+        right.plot(at, errors["brier"], "s", color=colour)
+    right.set_xticks(range(len(others)), list(others), rotation=22, ha="right")
+    right.set(xlim=(-0.5, len(others) - 0.5), ylim=(0, None))
+    for axes in (left, right):
+        axes.grid(axis="y", alpha=0.3)
+    return picture(figure)
+
+
+def calibration(predicted: Floats, events: pd.DataFrame) -> Picture:
+    figure, ((axes,),) = panels(1, 1, 3.4)
+    figure.set_figwidth(5)
+    axes.plot([0, 1], [0, 1], ":", color=LIGHT)
+    _frequencies(axes, predicted, calibration_band(predicted), events, None)
+    axes.set(
+        xlabel="Predicted chance of light on (0 to 1)", ylabel="Share with the light on (0 to 1)"
+    )
+    return picture(figure)
+
+
+def ranking(ranked: list[dict[str, Any]], factors: Factors) -> Picture:
+    titles = {factor.name: factor.title for factor in factors}
+    figure, ((axes,),) = panels(1, 1, 2.2)
+    figure.set_figwidth(6)
+    bars = axes.barh(
+        [titles[each["factor"]] for each in ranked], [each["r2"] for each in ranked], color=ACCENT
+    )
+    axes.bar_label(bars, fmt="%.2f", padding=3)
+    axes.set(xlim=(0, 1.08), xlabel="Share of the experiment's variation explained (R², 0 to 1)")
+    axes.invert_yaxis()
+    return picture(figure)
+
+
+def _conditions_that_matter(synthetic: SyntheticIve) -> list[dict[str, Any]]:
+    """Each level of each condition that the experiment's chances depend on."""
+    return [
+        {condition.column: level}
+        for axis, condition in enumerate(synthetic.factors.conditions, start=1)
+        if np.ptp(synthetic.table.chances, axis=axis).max() > 1e-6
+        for level in condition.levels
+    ]
+
+
+def _in_context(rows: pd.DataFrame, context: Mapping[str, Any]) -> pd.DataFrame:
+    for column, value in context.items():
+        rows = rows[rows[column] == value] if column in rows else rows[:0]
+    return rows
+
+
+def _frequencies(axes: Any, x: Floats, band: Any, events: pd.DataFrame, label: str | None) -> None:
+    """The share of each band's events that left the light on, with Wilson's 95% interval."""
+    by_band = pd.DataFrame({"x": x, "on": events["light_on"].to_numpy(float)}).groupby(band)
+    at, share, count = by_band["x"].mean(), by_band["on"].mean(), by_band.size()
+    centre = (share + 1.92 / count) / (1 + 3.84 / count)
+    reach = 1.96 * np.sqrt(share * (1 - share) / count + 0.96 / count**2) / (1 + 3.84 / count)
+    axes.vlines(at, centre - reach, centre + reach, DARK, lw=0.7)
+    axes.plot(at, share, "o", color=DARK, mfc="white", ms=6, label=label)

@@ -1,0 +1,1 @@
+"""From the loggers' files to readings, and from readings to events."""

@@ -1,0 +1,77 @@
+"""An office's channels, read from the warehouse as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpm_tasks._util.times import from_ms, to_ms
+from bpm_tasks.lab.warehouse.binary import integers
+from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.sensors.events import states
+
+# Readings are held in memory this many days at a time.
+BATCH_DAYS = 45
+
+Readings = tuple[NDArray[np.int64], NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class OfficeChannel:
+    """One quantity of one logger, during one stay in the office."""
+
+    place: str
+    logger: str
+    quantity: str
+    since_ms: int
+    until_ms: int
+    occupancy_timeout_s: float
+    spans_ms: NDArray[np.int64]
+
+    def readings(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
+        since_ms, until_ms = max(since_ms, self.since_ms), min(until_ms, self.until_ms)
+        times_ms, values = self._days(transaction, since_ms, until_ms)
+        inside = slice(*np.searchsorted(times_ms, [since_ms, until_ms]))
+        return times_ms[inside], values[inside]
+
+    def timeline(self, transaction: Transaction) -> states.Timeline:
+        # The state at the start of a stay was set before it, so all of the logger's rows count.
+        times_ms, values = self._days(transaction, self.spans_ms.min(), self.spans_ms.max() + 1)
+        timeout_s = self.occupancy_timeout_s if self.quantity == "occupancy" else 0
+        whole = states.timeline(states.StateChannel(times_ms, values, self.spans_ms), timeout_s)
+        starts_ms = np.append(self.since_ms, whole.starts_ms[whole.starts_ms > self.since_ms])
+        held = whole.state_at(starts_ms)
+        known = held != states.UNKNOWN
+        spans_ms = np.clip(self.spans_ms, self.since_ms, self.until_ms)
+        spans_ms = spans_ms[spans_ms[:, 0] < spans_ms[:, 1]]
+        return states.timeline(states.StateChannel(starts_ms[known], held[known], spans_ms))
+
+    def _days(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
+        rows = transaction.rows(
+            "events.arrays",
+            logger=self.logger,
+            quantity=self.quantity,
+            since=from_ms(since_ms),
+            until=from_ms(until_ms),
+        )
+        if not rows:
+            return np.empty(0, np.int64), np.empty(0)
+        times_ms = np.concatenate([integers(row.offsets_ms) + np.int64(row.ms) for row in rows])
+        values = np.concatenate([integers(row.thousandths) for row in rows]) / 1000
+        order = np.argsort(times_ms, kind="stable")
+        return times_ms[order], values[order]
+
+
+def office_channels(transaction: Transaction, office: str) -> list[OfficeChannel]:
+    return [
+        OfficeChannel(
+            row.place,
+            row.logger,
+            row.quantity,
+            to_ms(row.since),
+            to_ms(row.until),
+            row.occupancy_timeout_s,
+            np.array([[*map(to_ms, row.firsts)], [*map(to_ms, row.lasts)]]).T,
+        )
+        for row in transaction.rows("events.channels", office=office)
+    ]

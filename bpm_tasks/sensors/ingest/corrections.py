@@ -1,0 +1,59 @@
+"""Withdrawing a wrong file, and rebuilding the readings from the archive."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.sensors.ingest.archive import Archive
+from bpm_tasks.sensors.ingest.load import LoadCounts, load_archived
+
+SHORTEST_HASH = 8
+
+
+def set_withdrawn(lab: Lab, wanted: str, withdrawn: bool) -> str:
+    """Withdraw the file with this name or hash, or take it back. Returns its name.
+
+    The mark is on the content, in the archive. It holds while the file stays in its source, and
+    through a rebuild, and a corrected file of the same name loads as usual.
+    """
+    with lab.warehouse.lock("ingest"):
+        named = [
+            row
+            for row in lab.warehouse.rows("ingest.exports")
+            if _is(row.sha256, row.paths, wanted)
+        ]
+        exact = [row for row in named if wanted in row.paths] or named
+        matches = [row for row in exact if (row.state == "withdrawn") != withdrawn] or exact[:1]
+        if not matches:
+            raise UserError(f"No file called {wanted} has been ingested.")
+        if len(matches) > 1:
+            listed = "".join(
+                f"\n  {row.sha256[:12]}  {row.paths[0]}, read {row.read_at:%Y-%m-%d %H:%M:%S}"
+                for row in sorted(matches, key=lambda row: row.read_at)
+            )
+            raise UserError(f"{wanted} could be any of these. Name one by its hash:{listed}")
+        archive = Archive(lab.folder)
+        entry = replace(archive.entry(matches[0].sha256), withdrawn=withdrawn)
+        # Marked first, so that after a kill the next run finishes this.
+        lab.warehouse.run("ingest.outdate", sha256=entry.sha256)
+        archive.describe(entry)
+        load_archived(lab, [entry.sha256], LoadCounts())
+    return entry.paths[0]
+
+
+def rebuild(lab: Lab) -> LoadCounts:
+    """Read every file in the archive again, into this warehouse or an empty one."""
+    counts = LoadCounts()
+    with lab.warehouse.lock("ingest"):
+        load_archived(lab, Archive(lab.folder).hashes(), counts)
+        lab.warehouse.run("events.forget_days")
+    return counts
+
+
+def _is(sha256: str, paths: list[str], wanted: str) -> bool:
+    if len(wanted) >= SHORTEST_HASH and sha256.startswith(wanted):
+        return True
+    return any(
+        PurePosixPath(path).name == wanted or f"/{wanted}".endswith(f"/{path}") for path in paths
+    )

@@ -1,0 +1,103 @@
+"""Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
+
+import re
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+import fsspec
+
+from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
+from bpm_tasks.sensors.ingest import remote
+
+SETTLE_S = 2.0
+# What editors, browsers and file managers leave beside the user's files.
+_LITTER = re.compile(r"(\.|~\$).*|.*\.(tmp|part|crdownload)|thumbs\.db|desktop\.ini|__macosx", re.I)
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str  # Below the source, fit to store and show.
+    location: str
+    size: int
+    modified: float
+    stamp: str
+
+
+class Source:
+    def __init__(self, lab: LabFolder, written: str, credentials: remote.Credentials) -> None:
+        self._one_at_a_time = threading.Lock()  # An SFTP session cannot be shared.
+        if "://" in written:
+            self._files, self._root = remote.connect(written, credentials)
+        else:
+            self._files, self._root = fsspec.filesystem("file"), str(lab.path(written).resolve())
+        experiments = [o.experiment for o in lab.settings.offices.values() if o.experiment]
+        self._own = {str(lab.path(name)) for name in ("lab.toml", *OUTPUT_FOLDERS, *experiments)}
+
+    def listing(self) -> dict[str, SourceFile]:
+        self._files.invalidate_cache()
+        root = self._files.info(self._root)  # Some file systems list a missing folder as empty.
+        found = (
+            self._below(self._root, (root.get("ino"),))
+            if root["type"] == "directory"
+            else [self._describe(root)]
+        )
+        return {file.path: file for file in sorted(found, key=lambda file: file.path)}
+
+    def _below(self, folder: str, above: tuple[object, ...]) -> Iterator[SourceFile]:
+        """Links are followed, except back to a folder above."""
+        for info in self._files.ls(folder, detail=True):
+            name = info["name"].rstrip("/")
+            if name == folder or self._is_ignored(name):
+                continue
+            if info.get("islink") or info["type"] == "link":
+                if not self._files.exists(name):
+                    continue
+                info = self._files.info(name)
+            identity = info.get("ino", name)
+            if info["type"] == "file":
+                yield self._describe(info)
+            elif info["type"] == "directory" and identity not in above:
+                yield from self._below(name, (*above, identity))
+
+    def settled(self, files: list[SourceFile]) -> list[SourceFile]:
+        """The files that are not being written. It watches the freshest for a moment to tell."""
+        age_s = time.time() - max((file.modified for file in files), default=0)
+        if age_s >= SETTLE_S:
+            return files
+        time.sleep(SETTLE_S - max(age_s, 0))
+        now = self.listing()
+        return [file for file in files if now.get(file.path) == file]
+
+    def read(self, file: SourceFile) -> bytes | None:
+        """The file's bytes, or None if it has changed or gone since it was listed."""
+        try:
+            with self._one_at_a_time:
+                self._files.invalidate_cache()
+                with self._files.open(file.location) as opened:
+                    content: bytes = opened.read(file.size)
+                after = self._describe(self._files.info(file.location))
+        except FileNotFoundError:
+            return None
+        return content if after.stamp == file.stamp and len(content) == file.size else None
+
+    def _is_ignored(self, location: str) -> bool:
+        return location in self._own or bool(_LITTER.fullmatch(location.rpartition("/")[2]))
+
+    def _describe(self, info: Mapping[str, Any]) -> SourceFile:
+        location = PurePosixPath(info["name"])
+        path = str(location.relative_to(self._root))
+        modified = info.get("mtime") or info.get("LastModified") or 0
+        if isinstance(modified, datetime):
+            modified = modified.timestamp()
+        return SourceFile(
+            (location.name if path == "." else path).encode(errors="backslashreplace").decode(),
+            info["name"],
+            info["size"],
+            modified,
+            str(info.get("ETag") or (info["size"], modified, info.get("created"))),
+        )

@@ -1,1 +1,0 @@
-"""Running the method once for each experiment and settings, and keeping what it gives."""

@@ -1,0 +1,68 @@
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.design.samples import lines
+
+WATTS = 120
+RUN_ENERGYPLUS = """
+import sys
+from pyenergyplus.api import EnergyPlusAPI
+api = EnergyPlusAPI()
+sys.exit(api.runtime.run_energyplus(api.state_manager.new_state(), sys.argv[1:]))
+"""
+
+
+def simulate(lab, out, *words):
+    if "--daylight" not in words:
+        (out.parent / "lux.csv").write_text(lines("{v}"))
+        words += ("--daylight", out.parent / "lux.csv")
+    lab.bpm("simulate", "room", "--watts", WATTS, "--years", 20, "--out", out, *words)
+    return json.loads((out / "summary.json").read_text())
+
+
+def test_the_files_agree_and_a_seed_repeats_them(finished, tmp_path):
+    summary = simulate(finished, tmp_path / "a", "--seed", 3)
+    simulate(finished, tmp_path / "b", "--seed", 3)
+    for name in ("schedule.csv", "lights.idf", "summary.json"):
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+    shares = pd.read_csv(tmp_path / "a/schedule.csv")["lit_fraction"]
+    assert len(shares) == 8760
+    assert shares.sum() * WATTS / 1000 == pytest.approx(summary["schedule"]["kwh"], abs=0.01)
+    kwh = summary["augmented"]["kwh"]
+    assert kwh["low"] < summary["schedule"]["kwh"] < kwh["high"]
+    assert (summary["presence"]["weekdays"], summary["presence"]["weekend_days"]) == (15, 6)
+
+
+def test_a_design_with_no_office_takes_the_standard_day(trained, tmp_path):
+    trained.configure('[offices.room]\nexperiment = "ive.csv"\n')
+    trained.run()
+    summary = simulate(trained, tmp_path / "year", "--alpha", 1)
+    assert summary["presence"]["source"] == "standard"
+    assert summary["decisions"]["office"] == 0 < summary["decisions"]["experiment"]
+    assert summary["follows_presence"]["lit_hours"]["mean"] == 260 * 7.5
+
+
+def test_energyplus_uses_the_same_energy_in_the_same_hours(request, tmp_path):
+    package = importlib.util.find_spec("pyenergyplus")
+    if package is None:
+        pytest.skip("EnergyPlus is not installed: see docs/simulation.md")
+    weather = next(Path(package.origin).parent.rglob("USA_IL_Chicago-OHare*.epw"))
+    out = tmp_path / "year"
+    options = "--daylight", weather, "--daylight-factor", "2%", "--zone", "Office 1"
+    summary = simulate(request.getfixturevalue("finished"), out, *options)
+    model = Path(__file__).with_name("one_zone.idf").read_text()
+    (out / "in.idf").write_text(model + (out / "lights.idf").read_text())
+    command = [sys.executable, "-c", RUN_ENERGYPLUS, "-w", weather, "in.idf"]
+    done = subprocess.run(command, cwd=out, capture_output=True, timeout=300)
+    assert done.returncode == 0, (out / "eplusout.err").read_text()
+    hourly_kwh = pd.read_csv(out / "eplusmtr.csv").iloc[:, 1].to_numpy() / 3.6e6
+    print(f"EnergyPlus {hourly_kwh.sum():.3f} kWh, ours {summary['schedule']['kwh']:.3f} kWh")
+    assert hourly_kwh.sum() == pytest.approx(summary["schedule"]["kwh"], rel=0.01)
+    shares = pd.read_csv(out / "schedule.csv")["lit_fraction"].to_numpy()
+    assert hourly_kwh == pytest.approx(shares * WATTS / 1000, abs=1e-6)

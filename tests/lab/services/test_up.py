@@ -1,0 +1,255 @@
+"""One `bpm up`, used as a lab would use it. The tests run in order."""
+
+import json
+import os
+import socket
+import stat
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import pytest
+import requests
+from playwright.sync_api import expect
+from sqlalchemy import NullPool, create_engine, text
+
+from bpm_tasks.demo.office import simulate_office
+from bpm_tasks.lab.services import housekeeping
+from bpm_tasks.lab.tracking import mlflow_client
+from tests.browser import browser_page, screenshot
+from tests.labs import TestLab, copy_of_shared, results
+from tests.processes import eventually, processes_of
+from tests.servers import S3_KEYS, Up, mail_server, s3_server
+from tests.shared import SHARED, needs_shared
+
+ODD_NAME = "<img src=x onerror=alert(1)> {{ 7*7 }}.csv"
+
+
+@pytest.fixture(scope="module")
+def up(tmp_path_factory):
+    lab = TestLab(tmp_path_factory.mktemp("up"))
+    with mail_server() as (mail_port, mails), s3_server() as (bucket, s3):
+        bucket.pipe("lab/hobo/.keep", b"")
+        lab.append(
+            'sources = ["inbox", "s3://lab/hobo"]\n[connections]\n"s3://lab/hobo" = "store"\n'
+        )
+        lab.append('[airflow]\ningest_every_s = 10\nalert_emails = "lab@example.org"\n')
+        lab.office = simulate_office(days=14, interval_s=30)
+        lab.add_office("room", lab.office)
+        smtp = {"disable_tls": True, "disable_ssl": True, "from_email": "bpm@example.org"}
+        store = {
+            "login": S3_KEYS["key"],
+            "password": S3_KEYS["secret"],
+            "extra": {"endpoint_url": s3["AWS_ENDPOINT_URL"]},
+        }
+        connections = {
+            "AIRFLOW_CONN_SMTP_DEFAULT": {
+                "conn_type": "smtp",
+                "host": "127.0.0.1",
+                "port": mail_port,
+                "extra": smtp,
+            },
+            "AIRFLOW_CONN_STORE": {"conn_type": "aws", **store},
+        }
+        up = Up(lab, {name: json.dumps(value) for name, value in connections.items()})
+        up.mails, up.bucket, up.s3 = mails, bucket, s3
+        yield up
+        up.process.terminate()
+        up.process.communicate()
+
+
+def test_dropped_files_become_readings_and_then_an_alias(up):
+    lab, exports = up.lab, list(up.lab.office.exports())
+    for export in exports[:4]:
+        export.write(lab.inbox)
+    eventually(lambda: lab.value("SELECT count(*) FROM readings"), 200, 1)
+    eventually(lambda: lab.value("SELECT count(*) FROM decisions"), 300, 1)
+    assert lab.alias() is None
+    for export in exports[4:16]:
+        export.write(lab.inbox)
+    for export in exports[16:]:
+        up.bucket.pipe(f"lab/hobo/{export.file_name}", export.content)
+    lab.drop(ODD_NAME, "no export")
+    eventually(lambda: lab.value("SELECT count(*) FROM events") == len(lab.office.events), 200, 1)
+    eventually(lab.alias, 300, 1)
+    up.rest()
+    assert lab.work_done()[:2] == (1, 11)
+    assert {run["state"] for run in up.api.runs("bpm_augment")} == {"success"}
+
+
+def test_nothing_new_wakes_nothing(up):
+    before = len(up.api.runs("bpm_augment"))
+    up.ingestions(1)
+    assert len(up.api.runs("bpm_augment")) == before
+
+
+def test_each_alert_is_mailed_once_and_a_files_name_stays_text(up):
+    subjects = [subject for subject, _ in up.mails]
+    assert subjects.count("Files were refused") == subjects.count("A new augmented BPM") == 1
+    assert "Loggers have gone quiet" in subjects
+    assert (
+        "&lt;img src=x onerror=alert(1)&gt; {{ 7*7 }}.csv" in dict(up.mails)["Files were refused"]
+    )
+
+
+def test_in_a_browser_rerun_clear_and_look_up(up):
+    api, done = up.api, up.lab.work_done()
+    with browser_page() as page:
+        page.goto(api.url)
+        page.fill("input[name=username]", "admin")
+        page.fill("input[name=password]", api.password)
+        page.click("button[type=submit]")
+
+        page.get_by_role("link", name="Lab", exact=True).click()
+        lab_page = page.frame_locator("iframe")
+        lab_page.get_by_text(f"Augmented BPM: version {up.lab.alias()}").wait_for()
+        expect(lab_page.get_by_role("cell", name=ODD_NAME)).to_be_visible()
+        expect(lab_page.locator("img")).to_have_count(0)
+        screenshot(page, "lab")
+        lab_page.get_by_role("link", name="Open the report").click()
+        lab_page.get_by_role("heading", name="Lighting in room").wait_for()
+
+        page.goto(f"{api.url}/dags/bpm_augment")
+        page.get_by_role("button", name="Trigger").first.click()
+        form = page.get_by_role("dialog")
+        form.get_by_role("combobox", name="Select one or multiple values").click()
+        page.get_by_role("option", name="room").click()
+        form.get_by_role("textbox", name="Run ID").fill("by_hand")
+        screenshot(page, "form")
+        form.get_by_role("button", name="Trigger").click()
+        eventually(lambda: "by_hand" in [run["dag_run_id"] for run in api.runs("bpm_augment")])
+        assert api.finished("bpm_augment", "by_hand") == "success"
+        assert api("dags/bpm_augment/dagRuns/by_hand")["conf"]["offices"] == ["room"]
+
+        tasks = f"{api.url}/dags/bpm_augment/runs/by_hand/tasks"
+        page.goto(f"{tasks}/office.train_mixtures/mapped/0")
+        page.get_by_role("button", name="Clear").first.click()
+        page.get_by_role("dialog").get_by_role("cell", name="office.promote_best").wait_for()
+        screenshot(page, "clear")
+        page.get_by_role("button", name="Confirm").click()
+        task = "dags/bpm_augment/dagRuns/by_hand/taskInstances/office.promote_best/0"
+        eventually(lambda: (api(task)["state"], api(task)["try_number"]) == ("success", 2), 200, 1)
+        assert api.finished("bpm_augment", "by_hand") == "success"
+        assert up.lab.work_done() == done
+
+        page.goto(f"{tasks}/office.link_mlflow/mapped/0/details")
+        page.goto(page.get_by_role("link", name="MLflow run").get_attribute("href"))
+        assert (
+            page.get_by_role("link", name="latest").first.get_attribute("href").endswith("/by_hand")
+        )
+        screenshot(page, "run")
+        page.goto(f"http://127.0.0.1:{up.mlflow_port}/#/models/bpm-room")
+        promoted = page.get_by_role("row").filter(has_text="augmented")
+        expect(promoted.first).to_contain_text(f"Version {up.lab.alias()}", timeout=60_000)
+        screenshot(page, "registry")
+
+
+@pytest.mark.parametrize("path", ["", "report/room", "docs", "openapi.json"])
+def test_without_a_login_the_page_gives_nothing_away(up, path):
+    answer = requests.get(f"{up.api.url}/bpm/{path}")
+    assert answer.status_code in (401, 403, 404)
+    assert "room" not in answer.text
+
+
+def test_a_backfill_changes_nothing(up):
+    before, start = (up.lab.contents(), up.lab.work_done()), datetime(2020, 1, 1, tzinfo=UTC)
+    window = {
+        "from_date": start.isoformat(),
+        "to_date": (start + timedelta(seconds=10)).isoformat(),
+    }
+    up.api("backfills", dag_id="bpm_ingest", max_active_runs=1, **window)
+
+    def states():
+        return {
+            run["state"] for run in up.api("dags/bpm_ingest/dagRuns?run_type=backfill")["dag_runs"]
+        }
+
+    eventually(lambda: states() == {"success"}, 200, 1)
+    assert (up.lab.contents(), up.lab.work_done()) == before
+
+
+def test_a_command_and_a_dag_at_once_do_the_work_once(up):
+    trainings, versions, scorings, decisions = up.lab.work_done()
+    up.lab.append("[method]\nratios = [0.2, 0.9]\nranking_epochs = 100\n")
+    up.api("dags/bpm_augment/dagRuns", dag_run_id="at_once", logical_date=None)
+    up.lab.bpm("run", env={**os.environ, **up.s3})
+    assert up.api.finished("bpm_augment", "at_once") == "success"
+    up.rest()
+    assert up.lab.work_done() == (trainings + 1, versions + 2, scorings + 1, decisions + 1)
+
+
+def test_a_broken_office_fails_the_run_once_and_stops_no_other(up):
+    (up.lab.root / "bad.csv").write_text("participant\n")
+    up.lab.append('[offices.broken]\nexperiment = "bad.csv"\n[promotion]\nmin_gain = 0.003\n')
+    decisions = up.lab.work_done()[3]
+    eventually(lambda: "A run of bpm_augment failed" in dict(up.mails), 200, 1)
+    assert "broken: bad.csv: row 1" in dict(up.mails)["A run of bpm_augment failed"]
+    up.rest()  # The alert goes out while the other offices are still at work.
+    assert up.lab.work_done()[3] == decisions + 1
+    assert [run["state"] for run in up.api.runs("bpm_augment")].count("failed") == 1
+
+
+def test_secrets_are_the_owners_alone_and_in_no_log(up):
+    home = up.lab.root / "airflow"
+    assert stat.S_IMODE(home.stat().st_mode) == 0o700
+    for name in ("password", "passwords.json", "secret"):
+        assert stat.S_IMODE((home / name).stat().st_mode) == 0o600
+    assert up.api.password not in up.shown
+    with up.lab.open() as lab, mlflow_client(lab) as client:
+        written = repr(
+            client.search_runs([client.get_experiment_by_name("bpm-room").experiment_id])
+        )
+    written += "".join(log.read_text(errors="replace") for log in home.rglob("*.log"))
+    written += json.dumps(up.api("dags/~/dagRuns/~/taskInstances/~/xcomEntries"))
+    assert S3_KEYS["secret"] not in written
+    assert up.api.password not in written
+
+
+def test_a_second_up_and_a_taken_port_get_a_message(up, lab):
+    assert "already" in up.lab.bpm("up", ok=False).stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is taken" in lab.bpm("up", "--airflow-port", port, ok=False).stderr
+
+
+def test_sigterm_leaves_no_process_and_nothing_had_listened_outside_loopback(up):
+    family = up.family()
+    up.process.terminate()
+    assert up.process.wait(90) == 0
+    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 5)
+    eventually(lambda: not processes_of(up.lab.root), 5)
+    assert {address.ip for address in up.addresses} == {"127.0.0.1"}
+
+
+def test_old_runs_and_logs_are_removed(up, monkeypatch):
+    home, tomorrow = up.lab.root / "airflow", datetime.now(UTC) + timedelta(days=1)
+    with up.lab.open() as lab:
+        url = lab.cluster.url("airflow")
+        monkeypatch.setenv("BPM_AIRFLOW_DB_URL", url)
+        monkeypatch.setenv("AIRFLOW_HOME", str(home))
+        housekeeping.remove_old_runs(tomorrow)
+        housekeeping.remove_old_logs(home, tomorrow)
+        with create_engine(url, poolclass=NullPool).connect() as airflow:
+            # Airflow keeps each DAG's latest scheduled run.
+            assert airflow.scalar(text("SELECT count(*) FROM dag_run")) <= 3
+    assert not list((home / "logs").glob("dag_id=*"))
+
+
+@needs_shared
+def test_the_dags_promote_what_the_command_does_and_a_dead_server_is_named(tmp_path):
+    by_hand, by_airflow = (copy_of_shared(SHARED / "labs/mons", tmp_path / name) for name in "ab")
+    up = Up(by_airflow, {})
+    try:
+        by_hand.run()
+        (run,) = eventually(lambda: up.api.runs("bpm_augment"), 200, 1)
+        assert up.api.finished("bpm_augment", run["dag_run_id"]) == "success"
+        assert results(by_airflow.status()) == results(by_hand.status())
+        assert by_airflow.alias("mons") == by_hand.alias("mons") is not None
+
+        children = psutil.Process(up.process.pid).children()
+        (guard,) = (child for child in children if "dag-processor" in child.cmdline())
+        guard.children()[0].kill()
+        assert "The dag-processor has stopped" in up.process.communicate(timeout=90)[1]
+    finally:
+        up.process.terminate()
+        up.process.wait()
+    eventually(lambda: not processes_of(by_airflow.root), 5)

@@ -1,0 +1,34 @@
+import pytest
+
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.warehouse.adhoc import read_only
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM bpm.migrations",
+        "COMMIT; DELETE FROM bpm.migrations",
+        "SET TRANSACTION READ WRITE; DELETE FROM bpm.migrations RETURNING name",
+        "WITH gone AS (DELETE FROM bpm.migrations RETURNING name) SELECT * FROM gone",
+        "DROP VIEW readings",
+    ],
+)
+def test_a_query_cannot_write(lab, query):
+    with lab.open() as opened:
+        with pytest.raises(UserError, match="single query that reads"):
+            list(read_only(opened.warehouse, query))
+        assert opened.warehouse.rows("schema.applied")
+
+
+def test_the_answer_is_csv_in_which_text_stays_text(lab):
+    query = "SELECT '=1+1' AS a, -2.5 AS b, 'x,y:z 5%' AS c, NULL AS d, "
+    query += "'2016-10-01 12:00Z'::timestamptz AS e;"
+    assert lab.bpm("sql", query).stdout.splitlines() == [
+        "a,b,c,d,e",
+        '\'=1+1,-2.5,"x,y:z 5%",,2016-10-01 07:00:00-05',
+    ]
+
+
+def test_a_mistake_gets_the_servers_hint(lab):
+    assert "readings.value" in lab.bpm("sql", "SELECT valeu FROM readings", ok=False).stderr

@@ -1,0 +1,89 @@
+"""A ratio's right answer is known: α × IVE + (1 − α) × existing BPM."""
+
+import numpy as np
+import pytest
+
+from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.existing import hunt
+from bpm_tasks.method.experiment.participants import disagreement
+from bpm_tasks.method.experiment.synthesis import synthesize
+from bpm_tasks.method.network import mixture
+from bpm_tasks.method.network.backend import keras
+from bpm_tasks.method.network.keras_file import save_keras
+from bpm_tasks.method.predictor import Network
+from bpm_tasks.method.settings import MethodSettings
+from tests.method import participants
+from tests.method.participants import EXPERIMENTS, as_experiment, grid, observed_curves, simulate
+
+LUX = np.geomspace(1, 5000, 120)
+
+
+def trained(experiment, **settings):
+    settings = MethodSettings(**settings)
+    return mixture.train(synthesize(experiment, settings), settings).updated
+
+
+@pytest.fixture(scope="module")
+def default():
+    return trained(participants.paper())
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_ratio_is_its_mixture(name, seed):
+    experiment = EXPERIMENTS[name]()
+
+    def known(alpha, lux):
+        existing = hunt(grid(lux)["work_area_lux"])
+        return alpha * observed_curves(experiment, lux) + (1 - alpha) * existing
+
+    around_levels = np.outer([200, 500, 700], [0.85, 1, 1.15]).ravel()
+    for updated in trained(experiment, seed=seed):
+        assert updated.stop_reason.startswith("converged")
+        assert updated.balance == pytest.approx(updated.alpha, abs=0.03)
+        assert np.abs(updated.network.predict(grid(LUX)) - known(updated.alpha, LUX)).mean() < 0.02
+        # A spike: at a tested level the curve stands out from both sides more than it should.
+        found, right = (
+            curve.reshape(-1, 3)
+            for curve in (
+                updated.network.predict(grid(around_levels)),
+                known(updated.alpha, around_levels),
+            )
+        )
+        assert (standing_out(found) - standing_out(right)).max() < 0.05
+
+    rows = synthesize(experiment, MethodSettings(seed=seed)).rows
+    both = participants.frequencies(experiment).merge(rows, how="left")
+    assert (both["p_light_on"] - both["light_on"]).abs().max(skipna=False) < 0.03
+
+
+def standing_out(triples):
+    sides, middle = triples[:, ::2], triples[:, 1]
+    return np.maximum.reduce([middle - sides.max(axis=1), sides.min(axis=1) - middle, 0 * middle])
+
+
+def test_the_greedy_trainer_agrees_with_the_default(default):
+    ratios = (0, 0.2, 0.5, 0.8, 1)
+    for greedy in trained(
+        participants.paper(), trainer="greedy", learning_rate=1e-3, ratios=ratios
+    ):
+        joint = default[round(10 * greedy.alpha)].network.predict(grid(LUX))
+        assert np.abs(greedy.network.predict(grid(LUX)) - joint).mean() < 0.05
+        assert greedy.stop_reason.startswith("converged")
+
+
+def test_participants_weigh_the_same_however_long_they_sat():
+    always, never = simulate(lambda *_: 1, name="A", repeats=4), simulate(lambda *_: 0, name="B")
+    experiment = as_experiment(always, never)
+    assert synthesize(experiment, MethodSettings()).chance(grid(LUX)) == pytest.approx(0.5)
+    assert disagreement(experiment)["spread"] == pytest.approx(0.5**0.5)
+
+
+def test_the_keras_file_is_the_same_network(default, tmp_path):
+    network = Network.from_bytes(default[7].network.to_bytes())
+    save_keras(network, tmp_path / "network.keras")
+    model = keras.saving.load_model(tmp_path / "network.keras")
+    assert [layer.units for layer in model.layers if hasattr(layer, "units")] == [300, 300, 1]
+    contexts = grid([0, *LUX, 1e5])
+    inputs = network.encoding.encode(Contexts.from_frame(contexts, network.factors))
+    assert np.asarray(model(inputs))[:, 0] == pytest.approx(network.predict(contexts), abs=1e-4)

@@ -1,0 +1,86 @@
+import io
+import json
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+
+from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.reporting.status import lab_status
+from bpm_tasks.sensors.ingest.corrections import set_withdrawn
+
+LOOK_UP = """
+import sys
+sys.modules.update(dict.fromkeys(["tensorflow", "keras", "bpm_tasks", "hmmlearn"]))  # unimportable
+import mlflow.pyfunc, pandas as pd
+model = mlflow.pyfunc.load_model("models:/bpm-room@augmented")
+print(model.predict(pd.read_csv(sys.argv[1])).to_json())
+"""
+
+
+def test_each_updated_bpm_has_a_child_run_and_a_version(finished):
+    with finished.open() as lab, mlflow_client(lab) as client:
+        versions = client.search_model_versions("name = 'bpm-room'")
+        runs = [client.get_run(version.run_id) for version in versions]
+        (parent_id,) = {run.data.tags["mlflow.parentRunId"] for run in runs}
+        parent = client.get_run(parent_id)
+    assert sorted(float(run.data.params["alpha"]) for run in runs) == [n / 10 for n in range(11)]
+    assert {run.info.status for run in [parent, *runs]} == {"FINISHED"}
+    assert {"hunt/brier", "cross_validated/brier"} <= parent.data.metrics.keys()
+    for run in runs:
+        assert {"balance", "brier", "entries/brier"} <= run.data.metrics.keys()
+        assert {"seed", "existing_bpm", "experiment_digest"} <= run.data.params.keys()
+        assert len(run.inputs.dataset_inputs) == 3
+        artifacts = Path(urlsplit(run.info.artifact_uri).path)
+        assert (artifacts / "network.keras").is_file()
+        assert (artifacts / "model/input_example.json").is_file()
+        assert "signature" in (artifacts / "model/MLmodel").read_text()
+        assert not list(artifacts.rglob("*.pkl"))
+
+
+def test_mlflow_learns_nothing_of_when_the_occupant_was_in(finished):
+    with finished.open() as lab, mlflow_client(lab) as client:
+        experiment = client.get_experiment_by_name("bpm-room")
+        logged = repr(client.search_runs([experiment.experiment_id]))
+        logged += repr(client.search_model_versions())
+    for file in (finished.root / "mlflow").rglob("*"):
+        if file.is_file() and file.suffix not in (".npz", ".keras", ".png"):
+            logged += file.read_text(errors="replace")
+    assert "2016-" not in logged
+
+
+def test_a_copied_labs_model_loads_without_tensorflow_and_agrees_with_predict(trained, tmp_path):
+    contexts = tmp_path / "contexts.csv"
+    contexts.write_text("occupied,leave,outdoor,work_area_lux\n1,none,dark,40\n0,short,,650\n")
+    loaded = json.loads(trained.bpm("exec", sys.executable, "-c", LOOK_UP, contexts).stdout)
+    predicted = pd.read_csv(io.StringIO(trained.bpm("predict", "room", contexts).stdout))
+    assert list(loaded["p_light_on"].values()) == pytest.approx(predicted["p_light_on"].tolist())
+    with trained.open() as lab, mlflow_client(lab) as client:
+        assert str(trained.root) in client.get_model_version_download_uri("bpm-room", "1")
+
+
+def test_what_is_deleted_in_mlflow_is_registered_again(trained):
+    alpha = trained.status()["offices"]["room"]["augmented"]["alpha"]
+    for number, delete in enumerate(
+        [
+            lambda client: client.delete_model_version("bpm-room", str(trained.alias())),
+            lambda client: client.delete_run(client.get_model_version("bpm-room", "1").run_id),
+            lambda client: client.delete_experiment(
+                client.get_experiment_by_name("bpm-room").experiment_id
+            ),
+            lambda client: client.delete_registered_model("bpm-room"),
+        ]
+    ):
+        with trained.open() as lab, mlflow_client(lab) as client:
+            delete(client)
+            set_withdrawn(lab, sorted(trained.inbox.glob("*10000003*"))[number].name, True)
+            trained.run()
+            holder = client.get_model_version_by_alias("bpm-room", "augmented")
+            assert (float(holder.tags["alpha"]), "Brier score is" in holder.description) == (
+                alpha,
+                True,
+            )
+            assert len(client.search_model_versions("name = 'bpm-room'")) == 11
+            assert lab_status(lab)["offices"]["room"]["augmented"]["version"] == int(holder.version)
