@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test faults bench lint format lock compose-env
+.PHONY: setup demo test test-fast faults bench lint format lock compose-env
 
 setup: .venv/installed  ## The environment, and PostgreSQL's programs if they are missing
 	@scripts/install-programs postgresql
@@ -11,7 +11,10 @@ demo: setup  ## Make a lab with a simulated office and run it
 
 test: setup  ## Every test, on the real parts
 	@-scripts/install-programs redis-server chromium docker-compose
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-fast: .venv/installed  ## The tests that need no server, less the few slow ones
+	$(BIN)/pytest -n 2 --dist worksteal -m "not server and not slow" $(ARGS)
 
 faults: setup  ## The long form of the fault suite, then ten minutes of fuzzing
 	FAULT_ROUNDS=13 $(BIN)/pytest -n 2 tests/faults

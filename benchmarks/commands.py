@@ -10,8 +10,9 @@ from benchmarks.timing import Rows, medians, seconds, shown
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.factors import FACTORS
+from tests.commands import bpm
 from tests.exports.writer import DIALECTS, regular_times, write_export
-from tests.labs import TestLab, bpm, copy_of_shared
+from tests.labs import TestLab, copy_of_shared
 from tests.shared import SHARED
 
 FULL_LOGGER = 43_000

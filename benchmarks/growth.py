@@ -12,7 +12,8 @@ from bpm_tasks.demo.downloads import Export
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.pipeline import stages
-from tests.labs import BIN, TestLab
+from tests.commands import BIN
+from tests.labs import TestLab
 
 REPEATS = 5
 LOGGERS = 4

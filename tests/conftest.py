@@ -1,38 +1,81 @@
+import fcntl
+import gc
 import os
+import pickle
 import shutil
+from contextlib import ExitStack
 
 import pytest
-
-from bpm_tasks.lab.opened import open_lab
-from bpm_tasks.lab.scaffold import office_table
-from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
-from tests.labs import TestLab, simulated_lab
 
 # A developer's own servers must never receive test data.
 for name in list(os.environ):
     if name.startswith(("BPM_", "MLFLOW_", "AIRFLOW", "AWS_")):
         del os.environ[name]
-os.environ.update(MLFLOW_DEFAULTS, AWS_EC2_METADATA_DISABLED="true", AWS_DEFAULT_REGION="us-east-1")
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_DEFAULT_REGION="us-east-1")
+# Tests run side by side, and idle threads of the numerical libraries would spin against each other.
+for name in ("OMP", "OPENBLAS"):
+    os.environ[f"{name}_NUM_THREADS"] = "1"
+os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+gc.set_threshold(100_000)
+
+from bpm_tasks.lab.scaffold import office_table  # noqa: E402
+from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS  # noqa: E402
+from tests.labs import (
+    TestLab,
+    copy_of_shared,
+    simulated_lab,
+)
+from tests.shared import SHARED  # noqa: E402
+
+os.environ.update(MLFLOW_DEFAULTS)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "once" in item.fixturenames:
+            item.add_marker("server")
+    # The longest go first, so that no worker is left with one of them at the end.
+    items.sort(key=lambda item: item.get_closest_marker("airflow") is None)
 
 
 @pytest.fixture(scope="session")
-def empty_cluster(tmp_path_factory):
-    lab = TestLab(tmp_path_factory.mktemp("empty"))
-    with open_lab(lab.root) as opened:
-        assert opened.warehouse
-    return lab.root / "postgres"
+def once(tmp_path_factory, worker_id):
+    """`once(name, make)` gives `make(folder)`. It is made by whichever worker asks first."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base if worker_id == "master" else base.parent
+
+    def once(name, make):
+        with (shared / f"{name}.pickle").open("a+b") as kept:
+            fcntl.flock(kept, fcntl.LOCK_EX)
+            kept.seek(0)
+            if not (made := kept.read()):
+                kept.write(made := pickle.dumps(make(tmp_path_factory.mktemp(name))))
+        return pickle.loads(made)
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def empty_cluster(once):
+    def make(folder):
+        assert TestLab(folder).value("SELECT 1")
+        return folder / "postgres"
+
+    return once("empty", make)
 
 
 @pytest.fixture
 def new_lab(tmp_path, empty_cluster):
     """Makes empty labs. Copying a cluster is quicker than making one."""
 
-    def make(name="lab"):
+    def make(name="lab", keep_server_up=True):
         lab = TestLab(tmp_path / name)
         shutil.copytree(empty_cluster, lab.root / "postgres")
-        return lab
+        return servers.enter_context(lab.server_kept_up()) if keep_server_up else lab
 
-    yield make
+    with ExitStack() as servers:
+        yield make
     for cluster in tmp_path.glob("*/postgres"):
         shutil.rmtree(cluster)
 
@@ -44,22 +87,56 @@ def lab(new_lab):
 
 @pytest.fixture
 def desk(lab):
-    """A lab with one light logger, and its server kept up."""
+    """A lab with one light logger."""
     lab.append(office_table("room", [("1001", "desk")], None))
-    with lab.open() as opened:
-        assert opened.cluster
-        yield lab
-
-
-@pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """A simulated office after `bpm run`. Tests that change anything take `trained`."""
-    lab = simulated_lab(tmp_path_factory.mktemp("finished"))
-    lab.first_run = lab.bpm("run")
     return lab
 
 
+@pytest.fixture(scope="session")
+def finished_original(once):
+    """A simulated office after `bpm run`. It is never opened, so that it can be copied."""
+
+    def make(folder):
+        lab = simulated_lab(folder)
+        lab.first_run = lab.bpm("run", env=os.environ)
+        return lab
+
+    return once("finished", make)
+
+
+@pytest.fixture(scope="session")
+def finished(finished_original, tmp_path_factory):
+    """That lab, for tests that change nothing."""
+    with finished_original.copy(tmp_path_factory.mktemp("read") / "lab").server_kept_up() as lab:
+        yield lab
+
+
 @pytest.fixture
-def trained(finished, tmp_path):
-    yield finished.copy(tmp_path / "trained")
+def stopped(finished_original, tmp_path):
+    """A copy of that lab, with its server down."""
+    yield finished_original.copy(tmp_path / "trained")
     shutil.rmtree(tmp_path / "trained", ignore_errors=True)
+
+
+@pytest.fixture
+def trained(stopped):
+    """A copy of that lab, for a test to change."""
+    with stopped.server_kept_up():
+        yield stopped
+
+
+@pytest.fixture(scope="session")
+def mons_original(once):
+    def make(folder):
+        lab = copy_of_shared(SHARED / "labs/mons", folder / "mons")
+        lab.run()
+        return lab
+
+    return once("mons", make)
+
+
+@pytest.fixture
+def mons(mons_original, tmp_path):
+    """A real office after `bpm run`."""
+    with mons_original.copy(tmp_path / "mons").server_kept_up() as lab:
+        yield lab

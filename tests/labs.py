@@ -1,10 +1,10 @@
 """Labs for tests, used as a user would: through files and the `bpm` command."""
 
+import copy
 import json
 import os
 import shutil
-import subprocess
-import sys
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -17,19 +17,10 @@ from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.models.run_options import RunOptions
 from bpm_tasks.pipeline import stages
+from tests.commands import bpm
 
-BIN = Path(sys.executable).parent
 LONG_AGO = 1_500_000_000
 HEADING = 'timezone = "America/Chicago"\ndate_order = "mdy"\n'
-
-
-def bpm(*words, ok=True, **options):
-    done = subprocess.run(
-        [BIN / "bpm", *map(str, words)], capture_output=True, text=True, timeout=600, **options
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    assert (done.returncode == 0) == ok, done.stdout + done.stderr
-    return done
 
 
 def results(status):
@@ -73,8 +64,16 @@ class TestLab:
         return file
 
     def copy(self, destination):
-        shutil.copytree(self.root, destination)
-        return TestLab(destination)
+        copied = copy.copy(self)
+        copied.root, copied.inbox = shutil.copytree(self.root, destination), destination / "inbox"
+        return copied
+
+    @contextmanager
+    def server_kept_up(self):
+        """Otherwise PostgreSQL would start and stop for each command and query."""
+        with self.open() as opened:
+            assert opened.cluster
+            yield self
 
     def open(self):
         return open_lab(self.root)

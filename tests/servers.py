@@ -13,7 +13,7 @@ import psutil
 import requests
 from aiosmtpd.controller import Controller
 
-from tests.labs import BIN
+from tests.commands import BIN
 from tests.processes import eventually, free_port, listening
 
 S3_KEYS = {"key": "test-key-id", "secret": "test-secret-8c1f"}
@@ -74,13 +74,13 @@ class AirflowApi:
     def __init__(self, port, password):
         self.url, self.password = f"http://127.0.0.1:{port}", password
         login = {"username": "admin", "password": password}
-        self._token = requests.post(f"{self.url}/auth/token", json=login).json()["access_token"]
+        token = requests.post(f"{self.url}/auth/token", json=login).json()["access_token"]
+        self.headers = {"Authorization": f"Bearer {token}"}
 
     def __call__(self, path, **body):
-        headers = {"Authorization": f"Bearer {self._token}"}
         method = "POST" if body else "GET"
         answer = requests.request(
-            method, f"{self.url}/api/v2/{path}", json=body or None, headers=headers
+            method, f"{self.url}/api/v2/{path}", json=body or None, headers=self.headers
         )
         assert answer.ok, answer.text
         return answer.json()
@@ -134,7 +134,7 @@ class Up:
         with suppress(psutil.NoSuchProcess):
             while self.process.returncode is None:
                 self.addresses |= listening(self.family())
-                time.sleep(1)
+                time.sleep(2)
 
     def ingestions(self, count):
         """Waits until so many more runs of the ingestion have begun and ended."""

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.labs import bpm, u12
+from tests.commands import bpm
+from tests.labs import u12
 
 
 def test_run_closes_with_each_ratio_beside_hunt_and_keeps_progress_off_stdout(finished):
@@ -25,6 +26,7 @@ def test_status_as_json(finished):
     assert status["rejected"] == []
 
 
+@pytest.mark.server
 def test_init_makes_a_lab_that_runs_and_never_overwrites_one(tmp_path):
     bpm("init", tmp_path / "new", "--timezone", "Europe/Brussels")
     assert "no office" in bpm("run", cwd=tmp_path / "new").stdout

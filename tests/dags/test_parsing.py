@@ -4,10 +4,12 @@ import re
 import subprocess
 import sys
 
+import pytest
 import typer
 
 from bpm_tasks._util.resources import DAGS, PLUGINS
 from bpm_tasks.cli import app
+from tests.labs import TestLab
 
 PARSE = """
 import json, sys
@@ -25,6 +27,12 @@ versions = {name: SerializedDagModel.hash(dag) for name, dag in stored.items()}
 docs = {name: [dag.doc_md, dag.task_ids] for name, dag in bag.dags.items()}
 print(json.dumps([bag.import_errors, versions, imported, docs]))
 """
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Parsing needs no server."""
+    return TestLab(tmp_path)
 
 
 def parse(lab):

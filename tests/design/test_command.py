@@ -48,14 +48,14 @@ def test_a_design_with_no_office_takes_the_standard_day(trained, tmp_path):
     assert summary["follows_presence"]["lit_hours"]["mean"] == 260 * 7.5
 
 
-def test_energyplus_uses_the_same_energy_in_the_same_hours(request, tmp_path):
+def test_energyplus_uses_the_same_energy_in_the_same_hours(finished, tmp_path):
     package = importlib.util.find_spec("pyenergyplus")
     if package is None:
         pytest.skip("EnergyPlus is not installed: see docs/simulation.md")
     weather = next(Path(package.origin).parent.rglob("USA_IL_Chicago-OHare*.epw"))
     out = tmp_path / "year"
     options = "--daylight", weather, "--daylight-factor", "2%", "--zone", "Office 1"
-    summary = simulate(request.getfixturevalue("finished"), out, *options)
+    summary = simulate(finished, out, *options)
     model = Path(__file__).with_name("one_zone.idf").read_text()
     (out / "in.idf").write_text(model + (out / "lights.idf").read_text())
     command = [sys.executable, "-c", RUN_ENERGYPLUS, "-w", weather, "in.idf"]

@@ -4,8 +4,9 @@ import zipfile
 
 import pytest
 
+from tests.commands import BIN
 from tests.faults import fuzz
-from tests.labs import BIN, u12
+from tests.labs import u12
 
 MEMORY_CAP_KB = 1_000_000
 HEADER = u12([]).encode()

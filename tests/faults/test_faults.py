@@ -18,7 +18,8 @@ import pytest
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.lab.tracking import mlflow_client
-from tests.labs import BIN, TestLab, results
+from tests.commands import BIN
+from tests.labs import TestLab, results
 from tests.processes import eventually, free_port, processes_of
 from tests.servers import running
 
@@ -77,9 +78,9 @@ def assert_the_alias_loads(lab):
 
 
 @pytest.fixture(scope="module")
-def scenes(finished, tmp_path_factory):
+def scenes(finished_original, tmp_path_factory):
     def scene(arrange):
-        before = finished.copy(tmp_path_factory.mktemp("scene") / "before")
+        before = finished_original.copy(tmp_path_factory.mktemp("scene") / "before")
         arrange(before)
         after = before.copy(before.root.with_name("after"))
         steps = json.loads(victim(after).stdout.splitlines()[-1])
@@ -120,9 +121,10 @@ def test_kill_9(scenes, folder, stage, seed):
     lab = scene.before.copy(folder)
     step = random.Random(seed).randint(1, scene.steps[stage])
     assert victim(lab, stage, step, "kill").returncode == -9
-    assert_the_alias_loads(lab)
-    lab.run()
-    assert state(lab) == scene.after
+    with lab.server_kept_up():
+        assert_the_alias_loads(lab)
+        lab.run()
+        assert state(lab) == scene.after
 
 
 @pytest.mark.parametrize("seed", range(1 + ROUNDS // 3))

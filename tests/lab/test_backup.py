@@ -1,19 +1,20 @@
 import shutil
 import sys
 
-from tests.labs import TestLab, bpm
+from tests.commands import bpm
+from tests.labs import TestLab
 
 LOOK_UP = "import mlflow.pyfunc; mlflow.pyfunc.load_model('models:/bpm-room@augmented')"
 
 
-def test_a_restored_lab_is_the_same_and_its_models_load(trained, tmp_path):
-    before = trained.contents(), trained.status(), trained.work_done(), trained.alias()
-    trained.bpm("backup", trained.root / "lab.zip")
-    backup = (trained.root / "lab.zip").rename(tmp_path / "lab.zip")
+def test_a_restored_lab_is_the_same_and_its_models_load(stopped, tmp_path):
+    before = stopped.contents(), stopped.status(), stopped.work_done(), stopped.alias()
+    stopped.bpm("backup", stopped.root / "lab.zip")
+    backup = (stopped.root / "lab.zip").rename(tmp_path / "lab.zip")
     assert backup.stat().st_mode & 0o077 == 0
-    assert "exists" in trained.bpm("backup", backup, ok=False).stderr
-    assert "not empty" in bpm("restore", backup, trained.root, ok=False).stderr
-    shutil.rmtree(trained.root)
+    assert "exists" in stopped.bpm("backup", backup, ok=False).stderr
+    assert "not empty" in bpm("restore", backup, stopped.root, ok=False).stderr
+    shutil.rmtree(stopped.root)
 
     bpm("restore", backup, tmp_path / "elsewhere")
     restored = TestLab(tmp_path / "elsewhere")

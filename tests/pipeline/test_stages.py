@@ -13,18 +13,16 @@ from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.pipeline.pending import pending_offices
 from bpm_tasks.sensors.ingest.corrections import set_withdrawn
-from tests.labs import copy_of_shared
-from tests.shared import SHARED, needs_shared
+from tests.shared import needs_shared
 
 
 @needs_shared
-def test_a_real_office_gets_a_third_of_hunts_error_and_a_second_run_does_nothing(tmp_path):
-    lab = copy_of_shared(SHARED / "labs/mons", tmp_path / "mons")
-    lab.bpm("run")
+def test_a_real_office_gets_a_third_of_hunts_error_and_a_second_run_does_nothing(mons):
+    lab = mons
     status, done = lab.status(), lab.work_done()
-    mons = status["offices"]["mons"]
-    assert mons["augmented"]["brier"] == mons["cross_validated"]["brier"]
-    assert mons["augmented"]["brier"] <= mons["baselines"]["hunt"]["brier"] / 3
+    office = status["offices"]["mons"]
+    assert office["augmented"]["brier"] == office["cross_validated"]["brier"]
+    assert office["augmented"]["brier"] <= office["baselines"]["hunt"]["brier"] / 3
     assert lab.value("SELECT count(*) FROM readings WHERE quantity = 'illuminance'") == 20_560
     assert "Training" not in lab.bpm("run").stderr
     assert (lab.status(), lab.work_done()) == (status, done)

@@ -8,8 +8,8 @@ from bpm_tasks.method.factors import FACTORS
 from bpm_tasks.method.scoring.measures import Outcomes
 from bpm_tasks.reporting.report.verdict import verdict
 from tests.browser import browser_page, screenshot
-from tests.labs import copy_of_shared, u12
-from tests.shared import SHARED, needs_shared
+from tests.labs import u12
+from tests.shared import needs_shared
 
 
 def rendered(lab, office):
@@ -40,10 +40,8 @@ def test_it_starts_with_the_answer_and_only_the_models_figures_go_to_mlflow(fini
 
 
 @needs_shared
-def test_a_real_offices_report_renders(tmp_path):
-    lab = copy_of_shared(SHARED / "labs/mons", tmp_path / "mons")
-    lab.run()
-    text, figures = rendered(lab, "mons")
+def test_a_real_offices_report_renders(mons):
+    text, figures = rendered(mons, "mons")
     assert ("On 64 events" in text, figures) == (True, 6)
 
 

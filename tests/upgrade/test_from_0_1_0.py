@@ -18,12 +18,15 @@ import typer
 
 from bpm_tasks.cli import app
 from bpm_tasks.lab.tracking import mlflow_client
+from tests.commands import bpm
 from tests.design.samples import epw, lines
-from tests.labs import TestLab, bpm, u12
+from tests.labs import TestLab, u12
 
 RELEASE = "6ec0cf1"
 CHECKOUT = Path(__file__).resolve().parents[2]
 OFFICES = "room-210", "pinned"
+
+pytestmark = pytest.mark.server
 
 
 @dataclass
@@ -56,18 +59,14 @@ def release(tmp_path_factory):
 
 @pytest.fixture
 def old_lab(release, tmp_path):
-    lab = TestLab(release.folder / "lab").copy(tmp_path / "lab")
-    with lab.open() as opened:
-        assert opened.cluster
+    with TestLab(release.folder / "lab").copy(tmp_path / "lab").server_kept_up() as lab:
         yield lab
 
 
 @pytest.fixture
 def restored_lab(release, tmp_path):
     bpm("restore", release.folder / "lab.zip", tmp_path / "restored")
-    lab = TestLab(tmp_path / "restored")
-    with lab.open() as opened:
-        assert opened.cluster
+    with TestLab(tmp_path / "restored").server_kept_up() as lab:
         yield lab
 
 

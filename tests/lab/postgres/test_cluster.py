@@ -13,6 +13,13 @@ from bpm_tasks.lab.postgres import keeper
 from tests.labs import TestLab
 from tests.processes import eventually, processes_of
 
+pytestmark = pytest.mark.server
+
+
+@pytest.fixture
+def lab(new_lab):
+    return new_lab(keep_server_up=False)
+
 
 def test_only_the_owner_can_reach_the_server_and_it_stops_with_the_command(lab):
     with lab.open() as opened:
@@ -27,7 +34,7 @@ def test_commands_at_once_make_and_share_one_server(tmp_path):
     lab = TestLab(tmp_path)
     query = "SELECT pg_postmaster_start_time(), pg_sleep(3)"
     with ThreadPoolExecutor() as pool:
-        answers = set(pool.map(lambda _: lab.bpm("sql", query).stdout, range(3)))
+        answers = set(pool.map(lambda _: lab.bpm("sql", query, env=os.environ).stdout, range(3)))
     assert len(answers) == 1
 
 

@@ -1,4 +1,4 @@
-"""One `bpm up`, used as a lab would use it. The tests run in order."""
+"""One `bpm up`, used as a lab would use it. Each test leaves it at rest, so any order will do."""
 
 import json
 import os
@@ -6,22 +6,20 @@ import socket
 import stat
 from datetime import UTC, datetime, timedelta
 
-import psutil
 import pytest
 import requests
 from playwright.sync_api import expect
-from sqlalchemy import NullPool, create_engine, text
 
 from bpm_tasks.demo.office import simulate_office
-from bpm_tasks.lab.services import housekeeping
 from bpm_tasks.lab.tracking import mlflow_client
 from tests.browser import browser_page, screenshot
-from tests.labs import TestLab, copy_of_shared, results
+from tests.labs import TestLab
 from tests.processes import eventually, processes_of
 from tests.servers import S3_KEYS, Up, mail_server, s3_server
-from tests.shared import SHARED, needs_shared
 
 ODD_NAME = "<img src=x onerror=alert(1)> {{ 7*7 }}.csv"
+
+pytestmark = [pytest.mark.server, pytest.mark.airflow]
 
 
 @pytest.fixture(scope="module")
@@ -52,18 +50,29 @@ def up(tmp_path_factory):
         }
         up = Up(lab, {name: json.dumps(value) for name, value in connections.items()})
         up.mails, up.bucket, up.s3 = mails, bucket, s3
-        yield up
-        up.process.terminate()
-        up.process.communicate()
+        try:
+            drop_files_until_promoted(up)
+            yield up
+        finally:
+            assert_sigterm_leaves_no_process(up)
 
 
-def test_dropped_files_become_readings_and_then_an_alias(up):
+def assert_sigterm_leaves_no_process(up):
+    family = up.family()
+    up.process.terminate()
+    up.process.communicate(timeout=90)
+    assert up.process.returncode == 0
+    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 5)
+    eventually(lambda: not processes_of(up.lab.root), 5)
+
+
+def drop_files_until_promoted(up):
     lab, exports = up.lab, list(up.lab.office.exports())
     for export in exports[:4]:
         export.write(lab.inbox)
     eventually(lambda: lab.value("SELECT count(*) FROM readings"), 200, 1)
     eventually(lambda: lab.value("SELECT count(*) FROM decisions"), 300, 1)
-    assert lab.alias() is None
+    up.early_alias = lab.alias()
     for export in exports[4:16]:
         export.write(lab.inbox)
     for export in exports[16:]:
@@ -72,8 +81,14 @@ def test_dropped_files_become_readings_and_then_an_alias(up):
     eventually(lambda: lab.value("SELECT count(*) FROM events") == len(lab.office.events), 200, 1)
     eventually(lab.alias, 300, 1)
     up.rest()
-    assert lab.work_done()[:2] == (1, 11)
-    assert {run["state"] for run in up.api.runs("bpm_augment")} == {"success"}
+    up.first_work, up.first_runs = lab.work_done(), up.api.runs("bpm_augment")
+
+
+def test_dropped_files_become_readings_and_then_an_alias(up):
+    assert up.early_alias is None
+    assert up.lab.alias() is not None
+    assert up.first_work[:2] == (1, 11)
+    assert {run["state"] for run in up.first_runs} == {"success"}
 
 
 def test_nothing_new_wakes_nothing(up):
@@ -84,7 +99,9 @@ def test_nothing_new_wakes_nothing(up):
 
 def test_each_alert_is_mailed_once_and_a_files_name_stays_text(up):
     subjects = [subject for subject, _ in up.mails]
-    assert subjects.count("Files were refused") == subjects.count("A new augmented BPM") == 1
+    promotions = up.lab.value("SELECT count(*) FROM decisions WHERE action = 'promoted'")
+    assert subjects.count("Files were refused") == 1
+    assert subjects.count("A new augmented BPM") == promotions > 0
     assert "Loggers have gone quiet" in subjects
     assert (
         "&lt;img src=x onerror=alert(1)&gt; {{ 7*7 }}.csv" in dict(up.mails)["Files were refused"]
@@ -143,11 +160,17 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
         screenshot(page, "registry")
 
 
-@pytest.mark.parametrize("path", ["", "report/room", "docs", "openapi.json"])
-def test_without_a_login_the_page_gives_nothing_away(up, path):
-    answer = requests.get(f"{up.api.url}/bpm/{path}")
-    assert answer.status_code in (401, 403, 404)
-    assert "room" not in answer.text
+@pytest.mark.parametrize("path", ["", "report/room"])
+def test_the_page_needs_a_login(up, path):
+    logged_in = requests.get(f"{up.api.url}/bpm/{path}", headers=up.api.headers)
+    assert (logged_in.status_code, "room" in logged_in.text) == (200, True)
+    stranger = requests.get(f"{up.api.url}/bpm/{path}")
+    assert (stranger.status_code, "room" in stranger.text) == (401, False)
+
+
+@pytest.mark.parametrize("path", ["docs", "openapi.json"])
+def test_the_page_has_no_generated_docs_which_would_escape_the_login(up, path):
+    assert requests.get(f"{up.api.url}/bpm/{path}", headers=up.api.headers).status_code == 404
 
 
 def test_a_backfill_changes_nothing(up):
@@ -177,10 +200,11 @@ def test_a_command_and_a_dag_at_once_do_the_work_once(up):
     assert up.lab.work_done() == (trainings + 1, versions + 2, scorings + 1, decisions + 1)
 
 
-def test_a_broken_office_fails_the_run_once_and_stops_no_other(up):
+def test_a_broken_office_fails_the_run_once_and_stops_no_other(up, request):
     (up.lab.root / "bad.csv").write_text("participant\n")
-    up.lab.append('[offices.broken]\nexperiment = "bad.csv"\n[promotion]\nmin_gain = 0.003\n')
-    decisions = up.lab.work_done()[3]
+    decisions, broken = up.lab.work_done()[3], '[offices.broken]\nexperiment = "bad.csv"\n'
+    up.lab.append(f"{broken}[promotion]\nmin_gain = 0.003\n")
+    request.addfinalizer(lambda: up.lab.edit(broken, ""))
     eventually(lambda: "A run of bpm_augment failed" in dict(up.mails), 200, 1)
     assert "broken: bad.csv: row 1" in dict(up.mails)["A run of bpm_augment failed"]
     up.rest()  # The alert goes out while the other offices are still at work.
@@ -211,45 +235,5 @@ def test_a_second_up_and_a_taken_port_get_a_message(up, lab):
         assert f"Port {port} is taken" in lab.bpm("up", "--airflow-port", port, ok=False).stderr
 
 
-def test_sigterm_leaves_no_process_and_nothing_had_listened_outside_loopback(up):
-    family = up.family()
-    up.process.terminate()
-    assert up.process.wait(90) == 0
-    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 5)
-    eventually(lambda: not processes_of(up.lab.root), 5)
+def test_nothing_has_listened_outside_loopback(up):
     assert {address.ip for address in up.addresses} == {"127.0.0.1"}
-
-
-def test_old_runs_and_logs_are_removed(up, monkeypatch):
-    home, tomorrow = up.lab.root / "airflow", datetime.now(UTC) + timedelta(days=1)
-    with up.lab.open() as lab:
-        url = lab.cluster.url("airflow")
-        monkeypatch.setenv("BPM_AIRFLOW_DB_URL", url)
-        monkeypatch.setenv("AIRFLOW_HOME", str(home))
-        housekeeping.remove_old_runs(tomorrow)
-        housekeeping.remove_old_logs(home, tomorrow)
-        with create_engine(url, poolclass=NullPool).connect() as airflow:
-            # Airflow keeps each DAG's latest scheduled run.
-            assert airflow.scalar(text("SELECT count(*) FROM dag_run")) <= 3
-    assert not list((home / "logs").glob("dag_id=*"))
-
-
-@needs_shared
-def test_the_dags_promote_what_the_command_does_and_a_dead_server_is_named(tmp_path):
-    by_hand, by_airflow = (copy_of_shared(SHARED / "labs/mons", tmp_path / name) for name in "ab")
-    up = Up(by_airflow, {})
-    try:
-        by_hand.run()
-        (run,) = eventually(lambda: up.api.runs("bpm_augment"), 200, 1)
-        assert up.api.finished("bpm_augment", run["dag_run_id"]) == "success"
-        assert results(by_airflow.status()) == results(by_hand.status())
-        assert by_airflow.alias("mons") == by_hand.alias("mons") is not None
-
-        children = psutil.Process(up.process.pid).children()
-        (guard,) = (child for child in children if "dag-processor" in child.cmdline())
-        guard.children()[0].kill()
-        assert "The dag-processor has stopped" in up.process.communicate(timeout=90)[1]
-    finally:
-        up.process.terminate()
-        up.process.wait()
-    eventually(lambda: not processes_of(by_airflow.root), 5)

@@ -16,7 +16,8 @@ from bpm_tasks.demo import habits
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.services import processes
 from tests.browser import needs
-from tests.labs import BIN, TestLab, results
+from tests.commands import BIN
+from tests.labs import TestLab, results
 from tests.processes import eventually, free_port
 from tests.servers import AirflowApi, await_port, running, s3_server
 
@@ -31,6 +32,7 @@ print(model.predict(model.input_example).shape)
 """
 
 
+@pytest.mark.server
 def test_the_compose_file_is_valid_and_publishes_on_loopback_alone(tmp_path):
     shutil.copy(CHECKOUT / "docker-compose.yaml", tmp_path)
     compose = [Path(needs("docker-compose")).resolve(), "config", "--format", "json"]
@@ -52,6 +54,7 @@ def cleanup():
         yield stack
 
 
+@pytest.mark.airflow
 def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
     new_lab, tmp_path, cleanup
 ):
@@ -131,7 +134,7 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
         logs = (tmp_path / "doomed/home/logs").glob("dag_id=bpm_augment/*/*train_mixtures/*/*.log")
         return any(logs)
 
-    eventually(is_training, 400)
+    eventually(is_training, 400, 0.3)
     for process in doomed.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             process.kill()

@@ -2,7 +2,7 @@ import pandas as pd
 
 from bpm_tasks.method.experiment.design import sted_design
 from bpm_tasks.method.experiment.reader import read_experiment
-from tests.labs import bpm
+from tests.commands import bpm
 
 
 def test_the_design_is_balanced_and_reads_once_filled_in():

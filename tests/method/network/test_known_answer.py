@@ -28,7 +28,7 @@ def default():
     return trained(participants.paper())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_each_ratio_is_its_mixture(name, seed):
     experiment = EXPERIMENTS[name]()
@@ -62,6 +62,7 @@ def standing_out(triples):
     return np.maximum.reduce([middle - sides.max(axis=1), sides.min(axis=1) - middle, 0 * middle])
 
 
+@pytest.mark.slow
 def test_the_greedy_trainer_agrees_with_the_default(default):
     ratios = (0, 0.2, 0.5, 0.8, 1)
     for greedy in trained(

@@ -11,6 +11,7 @@ from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion import manual
+from bpm_tasks.pipeline import stages
 
 
 def actions(lab, office="room"):
@@ -18,7 +19,9 @@ def actions(lab, office="room"):
     return [action for (action,) in lab.rows(query, office=office)]
 
 
-def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move_it(trained):
+def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move_it(
+    trained, monkeypatch
+):
     first = simulate_office(days=42, interval_s=60, seed=7, first_serial=2001)
     change = first.events["occurred_at"].max()
 
@@ -29,8 +32,8 @@ def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move
     trained.configure("")
     trained.add_office("daily", office)
     exports = list(office.exports(download_every_h=24))
-    with trained.open() as lab:
-        assert lab.warehouse  # Keeps the server up between the runs.
+    with monkeypatch.context() as patch:
+        patch.setattr(stages, "report", lambda run: None)  # Its figures take most of a run.
         for day in range(42):
             for export in exports[4 * day : 4 * day + 4]:
                 export.write(trained.inbox)

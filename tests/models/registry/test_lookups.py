@@ -8,7 +8,7 @@ import requests
 
 from bpm_tasks.lab.services import processes
 from bpm_tasks.lab.tracking import mlflow_client
-from tests.labs import BIN
+from tests.commands import BIN
 from tests.processes import free_port
 from tests.servers import await_port
 

@@ -26,10 +26,10 @@ def test_a_name_that_held_two_files_must_be_told_by_hash(desk):
     assert "No file called" in desk.bpm("withdraw", "b.csv", ok=False).stderr
 
 
-def test_the_archive_alone_rebuilds_the_warehouse(trained):
-    trained.bpm("withdraw", sorted(trained.inbox.iterdir())[5].name)
-    before = trained.contents()
+def test_the_archive_alone_rebuilds_the_warehouse(stopped):
+    stopped.bpm("withdraw", sorted(stopped.inbox.iterdir())[5].name)
+    before = stopped.contents()
     for folder in ("postgres", "inbox"):
-        shutil.rmtree(trained.root / folder)
-    trained.bpm("rebuild")
-    assert trained.contents() == before
+        shutil.rmtree(stopped.root / folder)
+    stopped.bpm("rebuild")
+    assert stopped.contents() == before

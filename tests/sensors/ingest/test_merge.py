@@ -87,6 +87,7 @@ def test_a_conflict_goes_to_the_earlier_download_is_shown_and_is_undone_by_withd
 
 
 @needs_shared
+@pytest.mark.server
 @pytest.mark.parametrize("seed", range(2))
 def test_four_real_rooms_load_in_any_order_and_their_faults_are_found(tmp_path, seed):
     lab = copy_of_shared(SHARED / "labs/berkeley", tmp_path / "lab")

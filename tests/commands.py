@@ -1,0 +1,54 @@
+"""The `bpm` command, as a process of its own.
+
+Most of a short command's time goes on imports. So unless a test sets the environment, which some
+libraries read as they are imported, the process is forked from one that has done the imports.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bpm_tasks.cli import main
+from bpm_tasks.lab.services.preloaded import TASK_LIBRARIES
+
+BIN = Path(sys.executable).parent
+TIMEOUT_S = 600
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload([*TASK_LIBRARIES, "pytest", "bpm_tasks.lab.opened", __name__])
+
+
+def bpm(*words, ok=True, cwd=".", env=None):
+    command = [str(BIN / "bpm"), *map(str, words)]
+    if env is None:
+        done = _forked(command, Path(cwd).resolve())
+    else:
+        done = subprocess.run(
+            command, capture_output=True, text=True, timeout=TIMEOUT_S, cwd=cwd, env=env
+        )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+def _forked(command, cwd):
+    with tempfile.TemporaryDirectory() as scratch:
+        outputs = Path(scratch, "stdout"), Path(scratch, "stderr")
+        process = _FORKS.Process(target=_run, args=(command, cwd, dict(os.environ), outputs))
+        process.start()
+        process.join(TIMEOUT_S)
+        process.kill()
+        shown, said = (output.read_text() for output in outputs)
+    return subprocess.CompletedProcess(command, process.exitcode, shown, said)
+
+
+def _run(command, cwd, environment, outputs):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for descriptor, output in enumerate(outputs, start=1):
+        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT), descriptor)
+    sys.argv = command
+    main()

@@ -1,0 +1,64 @@
+"""A second `bpm up`, which does a lab's first run and then loses a server."""
+
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import pytest
+from sqlalchemy import NullPool, create_engine, text
+
+from bpm_tasks.lab.services import housekeeping
+from tests.labs import copy_of_shared, results, simulated_lab
+from tests.processes import eventually, processes_of
+from tests.servers import Up
+from tests.shared import SHARED
+
+pytestmark = [pytest.mark.server, pytest.mark.airflow]
+
+
+@pytest.fixture(scope="module")
+def up(tmp_path_factory):
+    """On the real office if its data are there, and else on a simulated one."""
+    root = tmp_path_factory.mktemp("stopping") / "lab"
+    lab = copy_of_shared(SHARED / "labs/mons", root) if SHARED.is_dir() else simulated_lab(root)
+    up = Up(lab, {})
+    try:
+        up.api.duration_s("bpm_augment", 1)
+        up.api("dags/bpm_ingest/dagRuns", logical_date=None)  # A run for housekeeping to remove.
+        up.api.duration_s("bpm_ingest", 2)
+        children = psutil.Process(up.process.pid).children()
+        (guard,) = (child for child in children if "dag-processor" in child.cmdline())
+        guard.children()[0].kill()
+        up.last_words = up.process.communicate(timeout=90)[1]
+    finally:
+        up.process.terminate()
+        up.process.wait()
+    return up
+
+
+def test_a_dead_server_is_named_and_the_rest_are_stopped(up):
+    assert "The dag-processor has stopped" in up.last_words
+    eventually(lambda: not processes_of(up.lab.root), 5)
+
+
+def test_the_dags_promote_what_the_command_does(up, request):
+    name, office = ("mons", "mons") if SHARED.is_dir() else ("finished", "room")
+    by_command = request.getfixturevalue(name)
+    assert results(up.lab.status()) == results(by_command.status())
+    assert up.lab.alias(office) == by_command.alias(office) is not None
+
+
+def test_old_runs_and_logs_are_removed(up, monkeypatch):
+    home, tomorrow = up.lab.root / "airflow", datetime.now(UTC) + timedelta(days=1)
+    with up.lab.open() as lab:
+        url = lab.cluster.url("airflow")
+        monkeypatch.setenv("BPM_AIRFLOW_DB_URL", url)
+        monkeypatch.setenv("AIRFLOW_HOME", str(home))
+        assert list((home / "logs").glob("dag_id=*"))
+        with create_engine(url, poolclass=NullPool).connect() as airflow:
+            before = airflow.scalar(text("SELECT count(*) FROM dag_run"))
+        housekeeping.remove_old_runs(tomorrow)
+        housekeeping.remove_old_logs(home, tomorrow)
+        with create_engine(url, poolclass=NullPool).connect() as airflow:
+            # Airflow keeps each DAG's latest scheduled run.
+            assert airflow.scalar(text("SELECT count(*) FROM dag_run")) <= min(3, before - 1)
+    assert not list((home / "logs").glob("dag_id=*"))
