@@ -12,12 +12,12 @@ import tempfile
 from pathlib import Path
 
 from bpm_tasks.cli import main
-from bpm_tasks.lab.services.preloaded import TASK_LIBRARIES
+from bpm_tasks.pipeline.preloaded import task_modules
 
 BIN = Path(sys.executable).parent
 TIMEOUT_S = 600
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([*TASK_LIBRARIES, "pytest", "bpm_tasks.lab.opened", __name__])
+_FORKS.set_forkserver_preload([*task_modules(), "pytest", __name__])
 
 
 def bpm(*words, ok=True, cwd=".", env=None):

@@ -20,7 +20,7 @@ gc.set_threshold(100_000)
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS  # noqa: E402
-from tests.labs import (
+from tests.labs import (  # noqa: E402
     TestLab,
     copy_of_shared,
     simulated_lab,

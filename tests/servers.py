@@ -7,7 +7,6 @@ import subprocess
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
-from datetime import UTC, datetime
 
 import psutil
 import requests
@@ -99,7 +98,7 @@ class AirflowApi:
             found = self(f"dags/{dag_id}/dagRuns/{run_id}")["state"]
             return found in ("success", "failed") and found
 
-        return eventually(state, 300, 0.5)
+        return eventually(state, 300, 1)
 
     def duration_s(self, dag_id, number):
         """Waits for the DAG's run of this number, from 1, to succeed."""
@@ -136,20 +135,20 @@ class Up:
                 self.addresses |= listening(self.family())
                 time.sleep(2)
 
-    def ingestions(self, count):
-        """Waits until so many more runs of the ingestion have begun and ended."""
-        now = datetime.now(UTC).isoformat()
-
-        def ended():
-            runs = [run for run in self.api.runs("bpm_ingest") if run["end_date"]]
-            return len([run for run in runs if run["run_after"] > now]) >= count
-
-        eventually(ended, 300, 1)
+    def ingest(self):
+        """Runs the ingestion now, and waits until it and all that it woke have ended."""
+        run = self.api("dags/bpm_ingest/dagRuns", logical_date=None)
+        assert self.api.finished("bpm_ingest", run["dag_run_id"]) == "success"
+        self.rest()
 
     def rest(self):
         def is_quiet():
-            return all(run["end_date"] for run in self.api.runs("bpm_augment"))
+            # In this order, because a queued event turns into a run.
+            waking = requests.get(
+                f"{self.api.url}/api/v2/dags/bpm_augment/assets/queuedEvents",
+                headers=self.api.headers,
+            )
+            runs = self.api.runs("bpm_augment")
+            return not waking.json().get("queued_events") and all(run["end_date"] for run in runs)
 
-        eventually(is_quiet, 300, 1)
-        self.ingestions(1)
         eventually(is_quiet, 300, 1)

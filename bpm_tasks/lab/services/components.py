@@ -11,7 +11,6 @@ from bpm_tasks._util.digests import digest
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.resources import DAGS, PLUGINS
 from bpm_tasks.lab.output import OutputFolder
-from bpm_tasks.lab.services import preloaded
 from bpm_tasks.lab.services.deployment import USER, Deployment, required
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri
 
@@ -54,7 +53,7 @@ def command(deployment: Deployment, component: str, *, check: bool = False) -> C
     if component not in arguments:
         raise UserError(f"There is no component {component!r}: {', '.join(arguments)}, mlflow.")
     runs_tasks = component == ("worker" if deployment.broker else "scheduler")
-    module = preloaded.__name__ if runs_tasks else "airflow"
+    module = "bpm_tasks.pipeline.preloaded" if runs_tasks else "airflow"
     return [sys.executable, "-m", module, *arguments[component]], _airflow(deployment)
 
 

@@ -23,8 +23,7 @@ def up(tmp_path_factory):
     up = Up(lab, {})
     try:
         up.api.duration_s("bpm_augment", 1)
-        up.api("dags/bpm_ingest/dagRuns", logical_date=None)  # A run for housekeeping to remove.
-        up.api.duration_s("bpm_ingest", 2)
+        up.ingest()  # A second run, for housekeeping to remove.
         children = psutil.Process(up.process.pid).children()
         (guard,) = (child for child in children if "dag-processor" in child.cmdline())
         guard.children()[0].kill()

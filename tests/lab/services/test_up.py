@@ -30,9 +30,13 @@ def up(tmp_path_factory):
         lab.append(
             'sources = ["inbox", "s3://lab/hobo"]\n[connections]\n"s3://lab/hobo" = "store"\n'
         )
-        lab.append('[airflow]\ningest_every_s = 10\nalert_emails = "lab@example.org"\n')
+        lab.append('[airflow]\ningest_every_s = 86400\nalert_emails = "lab@example.org"\n')
+        lab.append("[method]\nratios = [0, 0.5, 1]\nranking_epochs = 100\n")
         lab.office = simulate_office(days=14, interval_s=30)
         lab.add_office("room", lab.office)
+        exports = list(lab.office.exports())
+        for export in exports[:4]:
+            export.write(lab.inbox)
         smtp = {"disable_tls": True, "disable_ssl": True, "from_email": "bpm@example.org"}
         store = {
             "login": S3_KEYS["key"],
@@ -51,7 +55,7 @@ def up(tmp_path_factory):
         up = Up(lab, {name: json.dumps(value) for name, value in connections.items()})
         up.mails, up.bucket, up.s3 = mails, bucket, s3
         try:
-            drop_files_until_promoted(up)
+            drop_files_until_promoted(up, exports[4:])
             yield up
         finally:
             assert_sigterm_leaves_no_process(up)
@@ -66,34 +70,30 @@ def assert_sigterm_leaves_no_process(up):
     eventually(lambda: not processes_of(up.lab.root), 5)
 
 
-def drop_files_until_promoted(up):
-    lab, exports = up.lab, list(up.lab.office.exports())
-    for export in exports[:4]:
+def drop_files_until_promoted(up, later_exports):
+    lab = up.lab
+    up.api.duration_s("bpm_augment", 1)  # Woken by the first scheduled ingestion.
+    up.early = lab.value("SELECT action FROM decisions"), lab.alias()
+    for export in later_exports[:12]:
         export.write(lab.inbox)
-    eventually(lambda: lab.value("SELECT count(*) FROM readings"), 200, 1)
-    eventually(lambda: lab.value("SELECT count(*) FROM decisions"), 300, 1)
-    up.early_alias = lab.alias()
-    for export in exports[4:16]:
-        export.write(lab.inbox)
-    for export in exports[16:]:
+    for export in later_exports[12:]:
         up.bucket.pipe(f"lab/hobo/{export.file_name}", export.content)
     lab.drop(ODD_NAME, "no export")
-    eventually(lambda: lab.value("SELECT count(*) FROM events") == len(lab.office.events), 200, 1)
-    eventually(lab.alias, 300, 1)
-    up.rest()
+    up.ingest()
     up.first_work, up.first_runs = lab.work_done(), up.api.runs("bpm_augment")
 
 
 def test_dropped_files_become_readings_and_then_an_alias(up):
-    assert up.early_alias is None
+    assert up.early == ("waited", None)
+    assert up.lab.value("SELECT count(*) FROM events") == len(up.lab.office.events)
     assert up.lab.alias() is not None
-    assert up.first_work[:2] == (1, 11)
+    assert up.first_work[:2] == (1, 3)
     assert {run["state"] for run in up.first_runs} == {"success"}
 
 
 def test_nothing_new_wakes_nothing(up):
     before = len(up.api.runs("bpm_augment"))
-    up.ingestions(1)
+    up.ingest()
     assert len(up.api.runs("bpm_augment")) == before
 
 
@@ -177,7 +177,7 @@ def test_a_backfill_changes_nothing(up):
     before, start = (up.lab.contents(), up.lab.work_done()), datetime(2020, 1, 1, tzinfo=UTC)
     window = {
         "from_date": start.isoformat(),
-        "to_date": (start + timedelta(seconds=10)).isoformat(),
+        "to_date": (start + timedelta(days=1)).isoformat(),
     }
     up.api("backfills", dag_id="bpm_ingest", max_active_runs=1, **window)
 
@@ -192,11 +192,10 @@ def test_a_backfill_changes_nothing(up):
 
 def test_a_command_and_a_dag_at_once_do_the_work_once(up):
     trainings, versions, scorings, decisions = up.lab.work_done()
-    up.lab.append("[method]\nratios = [0.2, 0.9]\nranking_epochs = 100\n")
+    up.lab.edit("[0, 0.5, 1]", "[0.2, 0.9]")
     up.api("dags/bpm_augment/dagRuns", dag_run_id="at_once", logical_date=None)
     up.lab.bpm("run", env={**os.environ, **up.s3})
     assert up.api.finished("bpm_augment", "at_once") == "success"
-    up.rest()
     assert up.lab.work_done() == (trainings + 1, versions + 2, scorings + 1, decisions + 1)
 
 
@@ -205,9 +204,9 @@ def test_a_broken_office_fails_the_run_once_and_stops_no_other(up, request):
     decisions, broken = up.lab.work_done()[3], '[offices.broken]\nexperiment = "bad.csv"\n'
     up.lab.append(f"{broken}[promotion]\nmin_gain = 0.003\n")
     request.addfinalizer(lambda: up.lab.edit(broken, ""))
-    eventually(lambda: "A run of bpm_augment failed" in dict(up.mails), 200, 1)
+    for _ in range(2):
+        up.ingest()
     assert "broken: bad.csv: row 1" in dict(up.mails)["A run of bpm_augment failed"]
-    up.rest()  # The alert goes out while the other offices are still at work.
     assert up.lab.work_done()[3] == decisions + 1
     assert [run["state"] for run in up.api.runs("bpm_augment")].count("failed") == 1
 

@@ -24,7 +24,7 @@ from tests.servers import AirflowApi, await_port, running, s3_server
 CHECKOUT = Path(__file__).resolve().parents[3]
 SERVICES = yaml.safe_load((CHECKOUT / "docker-compose.yaml").read_text())["services"]
 PASSWORD = "a password for tests"
-OCCUPANTS = "follows_experiment", "follows_hunt", "always_switches_on", "prefers_daylight"
+OCCUPANTS = "follows_experiment", "follows_hunt", "prefers_daylight"
 LOOK_UP = """
 import mlflow.pyfunc
 model = mlflow.pyfunc.load_model("models:/bpm-follows_hunt@augmented")
@@ -60,6 +60,7 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
 ):
     bucket, s3 = cleanup.enter_context(s3_server())
     alone = new_lab("alone")
+    alone.append("[method]\nratios = [0, 0.5, 1]\nranking_epochs = 100\n")
     for number, name in enumerate(OCCUPANTS):
         office = simulate_office(
             days=12,
@@ -152,7 +153,7 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
     assert on("user", "python", "-c", LOOK_UP).strip() == "(4, 1)"
     versions = f"{told['MLFLOW_TRACKING_URI']}/api/2.0/mlflow/model-versions/search"
     assert requests.get(versions).status_code == 401
-    assert len(requests.get(versions, auth=("admin", PASSWORD)).json()["model_versions"]) == 44
+    assert len(requests.get(versions, auth=("admin", PASSWORD)).json()["model_versions"]) == 9
     assert len(bucket.glob("lab/output/archive/*.zst")) == len(list(alone.inbox.iterdir()))
     assert sorted(path.name for path in (tmp_path / "worker/lab").iterdir()) == [
         "ive.csv",
