@@ -11,7 +11,7 @@ demo: setup  ## Make a lab with a simulated office and run it
 
 test: setup  ## Every test, on the real parts
 	@-scripts/install-programs redis-server chromium docker-compose
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-fast: .venv/installed  ## The tests that need no server, less the few slow ones
 	$(BIN)/pytest -n 2 --dist worksteal -m "not server and not slow" $(ARGS)

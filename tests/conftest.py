@@ -3,6 +3,7 @@ import gc
 import os
 import pickle
 import shutil
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -16,10 +17,14 @@ os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_DEFAULT_REGION="us-east-
 for name in ("OMP", "OPENBLAS"):
     os.environ[f"{name}_NUM_THREADS"] = "1"
 os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
+# Each of the many processes would compile the same source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+os.environ["AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME"] = "0.5"
 gc.set_threshold(100_000)
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
-from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS  # noqa: E402
+from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri  # noqa: E402
 from tests.labs import (  # noqa: E402
     TestLab,
     copy_of_shared,
@@ -35,7 +40,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "once" in item.fixturenames:
             item.add_marker("server")
-    # The longest go first, so that no worker is left with one of them at the end.
+        # A file's tests share fixtures. An idle Airflow is busy too, so only one runs at a time.
+        group = "airflow" if item.get_closest_marker("airflow") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{group}"))
+    # The longest go first, so that no worker is left with them at the end.
     items.sort(key=lambda item: item.get_closest_marker("airflow") is None)
 
 
@@ -59,7 +67,9 @@ def once(tmp_path_factory, worker_id):
 @pytest.fixture(scope="session")
 def empty_cluster(once):
     def make(folder):
-        assert TestLab(folder).value("SELECT 1")
+        with TestLab(folder).open() as lab:
+            assert lab.warehouse
+            assert tracking_uri(lab)
         return folder / "postgres"
 
     return once("empty", make)

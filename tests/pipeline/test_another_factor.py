@@ -31,6 +31,7 @@ def test_a_fifth_factor_is_trained_registered_and_predicted_beside_a_four_factor
     contexts = pd.DataFrame(
         {"occupied": 1, "leave": "none", "blinds": ["down", "up", None], "work_area_lux": 500}
     )
+    contexts["outdoor"] = "normal"
     contexts.to_csv(trained.root / "contexts.csv", index=False)
     holder = trained.alias()
     trained.append("[method]\nratios = [0.5, 1]\n")

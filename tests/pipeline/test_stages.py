@@ -66,12 +66,12 @@ def test_an_offices_run_asks_mlflow_once_and_reads_its_events_once(trained):
     with (
         spy(Transaction, "run") as queries,
         spy(MlflowClient, "search_model_versions") as searches,
-        spy(MlflowClient, "get_registered_model") as alias_lookups,
+        spy(MlflowClient, "search_runs") as run_searches,
     ):
         trained.run()
     assert trained.work_done()[3] == decisions + 1
     assert [call.args[1] for call in queries.mock_calls].count("scoring.events") == 1
-    assert (searches.call_count, alias_lookups.call_count) == (1, 1)
+    assert (searches.call_count, run_searches.call_count) == (1, 1)
 
 
 def spy(owner, method):

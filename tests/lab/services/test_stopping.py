@@ -1,5 +1,6 @@
-"""A second `bpm up`, which does a lab's first run and then loses a server."""
+"""A second `bpm up`, on an empty lab, which loses a server."""
 
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -7,22 +8,20 @@ import pytest
 from sqlalchemy import NullPool, create_engine, text
 
 from bpm_tasks.lab.services import housekeeping
-from tests.labs import copy_of_shared, results, simulated_lab
+from tests.labs import TestLab
 from tests.processes import eventually, processes_of
 from tests.servers import Up
-from tests.shared import SHARED
 
 pytestmark = [pytest.mark.server, pytest.mark.airflow]
 
 
 @pytest.fixture(scope="module")
-def up(tmp_path_factory):
-    """On the real office if its data are there, and else on a simulated one."""
-    root = tmp_path_factory.mktemp("stopping") / "lab"
-    lab = copy_of_shared(SHARED / "labs/mons", root) if SHARED.is_dir() else simulated_lab(root)
+def up(tmp_path_factory, empty_cluster):
+    lab = TestLab(tmp_path_factory.mktemp("stopping"))
+    shutil.copytree(empty_cluster, lab.root / "postgres")
     up = Up(lab, {})
     try:
-        up.api.duration_s("bpm_augment", 1)
+        up.api.duration_s("bpm_ingest", 1)
         up.ingest()  # A second run, for housekeeping to remove.
         children = psutil.Process(up.process.pid).children()
         (guard,) = (child for child in children if "dag-processor" in child.cmdline())
@@ -37,13 +36,6 @@ def up(tmp_path_factory):
 def test_a_dead_server_is_named_and_the_rest_are_stopped(up):
     assert "The dag-processor has stopped" in up.last_words
     eventually(lambda: not processes_of(up.lab.root), 5)
-
-
-def test_the_dags_promote_what_the_command_does(up, request):
-    name, office = ("mons", "mons") if SHARED.is_dir() else ("finished", "room")
-    by_command = request.getfixturevalue(name)
-    assert results(up.lab.status()) == results(by_command.status())
-    assert up.lab.alias(office) == by_command.alias(office) is not None
 
 
 def test_old_runs_and_logs_are_removed(up, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import stat
 from datetime import UTC, datetime, timedelta
@@ -13,25 +14,27 @@ from playwright.sync_api import expect
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.tracking import mlflow_client
 from tests.browser import browser_page, screenshot
-from tests.labs import TestLab
+from tests.labs import TestLab, results
 from tests.processes import eventually, processes_of
 from tests.servers import S3_KEYS, Up, mail_server, s3_server
 
+METHOD = "[method]\nratios = [0, 0.5, 1]\nranking_epochs = 100\n"
 ODD_NAME = "<img src=x onerror=alert(1)> {{ 7*7 }}.csv"
 
 pytestmark = [pytest.mark.server, pytest.mark.airflow]
 
 
 @pytest.fixture(scope="module")
-def up(tmp_path_factory):
+def up(tmp_path_factory, empty_cluster):
     lab = TestLab(tmp_path_factory.mktemp("up"))
+    shutil.copytree(empty_cluster, lab.root / "postgres")
     with mail_server() as (mail_port, mails), s3_server() as (bucket, s3):
         bucket.pipe("lab/hobo/.keep", b"")
         lab.append(
             'sources = ["inbox", "s3://lab/hobo"]\n[connections]\n"s3://lab/hobo" = "store"\n'
         )
         lab.append('[airflow]\ningest_every_s = 86400\nalert_emails = "lab@example.org"\n')
-        lab.append("[method]\nratios = [0, 0.5, 1]\nranking_epochs = 100\n")
+        lab.append(METHOD)
         lab.office = simulate_office(days=14, interval_s=30)
         lab.add_office("room", lab.office)
         exports = list(lab.office.exports())
@@ -80,6 +83,7 @@ def drop_files_until_promoted(up, later_exports):
         up.bucket.pipe(f"lab/hobo/{export.file_name}", export.content)
     lab.drop(ODD_NAME, "no export")
     up.ingest()
+    up.first_results, up.first_alias = results(lab.status()), lab.alias()
     up.first_work, up.first_runs = lab.work_done(), up.api.runs("bpm_augment")
 
 
@@ -89,6 +93,14 @@ def test_dropped_files_become_readings_and_then_an_alias(up):
     assert up.lab.alias() is not None
     assert up.first_work[:2] == (1, 3)
     assert {run["state"] for run in up.first_runs} == {"success"}
+
+
+def test_the_dags_promote_what_the_command_does(up, lab):
+    lab.append(METHOD)
+    lab.add_office("room", up.lab.office)
+    up.lab.office.write_exports(lab.inbox)
+    lab.run()
+    assert (results(lab.status()), lab.alias()) == (up.first_results, up.first_alias)
 
 
 def test_nothing_new_wakes_nothing(up):
