@@ -9,7 +9,18 @@ from pathlib import Path
 from bpm_tasks.lab.opened import SHARED_SERVERS
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
 
-GROUPS = ("ingest", "query", "growth", "train", "lookup", "commands", "dags")
+GROUPS = (
+    "ingest",
+    "query",
+    "growth",
+    "train",
+    "lookup",
+    "commands",
+    "dags",
+    "accuracy",
+    "habits",
+    "rooms",
+)
 
 for name in SHARED_SERVERS:
     os.environ.pop(name, None)

@@ -67,5 +67,5 @@ def _decide(lab: TestLab) -> None:
         stages.ingest(opened)
         run = OfficeRun(opened, "room")
         training = stages.synthesize(run)
-        for stage in (stages.train, stages.score, stages.promote):
+        for stage in (stages.train, stages.calibrate, stages.score, stages.promote):
             stage(run, training)

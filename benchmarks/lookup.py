@@ -19,7 +19,6 @@ from bpm_tasks.method.factors import FACTORS
 from bpm_tasks.method.network.ann import build_ann
 from bpm_tasks.models.lookup import chosen_model
 from bpm_tasks.models.office_run import OfficeRun
-from bpm_tasks.models.stored import stored_network
 from tests.labs import simulated_lab
 from tests.processes import free_port
 from tests.servers import await_port
@@ -29,7 +28,7 @@ mlflow.pyfunc.load_model("models:/{}@augmented").predict({})"""
 OURS = COLD.format(
     "bpm-room", "pandas.DataFrame([dict(occupied=1, leave='none', work_area_lux=90)])"
 )
-KERAS = COLD.format("keras", "numpy.zeros((1, 8), 'float32')")
+KERAS = COLD.format("keras", "numpy.zeros((1, 9), 'float32')")
 MLFLOW_ALONE = "import mlflow.pyfunc; mlflow.MlflowClient().get_registered_model('keras')"
 
 
@@ -37,7 +36,8 @@ def measure(scratch: Path) -> Rows:
     lab = simulated_lab(scratch / "lab")
     lab.run()
     with lab.open() as opened, mlflow_client(opened) as client:
-        network = stored_network(opened.warehouse, chosen_model(OfficeRun(opened, "room")))
+        run = OfficeRun(opened, "room")
+        network = run.models.network(chosen_model(run, alpha=1))
         keras = build_ann(network.weights)
         mlflow.keras.save_model(keras, str(scratch / "keras"), pip_requirements=["keras"])
         client.create_registered_model("keras")
@@ -59,9 +59,7 @@ def measure(scratch: Path) -> Rows:
                 yield faster(f"{job} (MLflow alone takes {alone_s:.2g} s)", ours_s, keras_s, 3)
         finally:
             processes.stop([server])
-        model = mlflow.pyfunc.load_model(
-            client.get_model_version_by_alias("bpm-room", "augmented").source
-        )
+        model = mlflow.pyfunc.load_model(client.get_model_version("bpm-room", "11").source)
 
     rng = np.random.default_rng(23)
     contexts = Contexts.at_random(FACTORS, rng.lognormal(5, 1.5, 1_000_000), rng)

@@ -34,3 +34,9 @@ def faster(job: str, ours_s: float, peer_s: float, target: float) -> tuple[str, 
 def within(job: str, ours: float, peer: float, limit: float, unit: str = "s") -> tuple[str, ...]:
     verdict = f"{limit:g}× at most: {'met' if ours <= limit * peer else 'MISSED'}"
     return job, shown(ours, unit), shown(peer, unit), f"{ours / peer:.2f}×", verdict
+
+
+def verdict(value: float, relation: str, target: float, form: str) -> str:
+    is_met = value >= target if relation == ">=" else value <= target
+    bound = "at least" if relation == ">=" else "at most"
+    return f"{target:{form}} {bound}: {'met' if is_met else 'MISSED'}"

@@ -9,12 +9,12 @@ from sklearn.neural_network import MLPRegressor
 from benchmarks.timing import COMPARISON, Rows, faster, seconds
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.contexts import Contexts
-from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.experiment.synthesis import synthesize
+from bpm_tasks.method.factors import PAPER_FACTORS
 from bpm_tasks.method.network import mixture
 from bpm_tasks.method.network.preprocessing import prepare
 from bpm_tasks.method.settings import MethodSettings
-from tests.method.participants import grid, observed_curves, paper
+from tests.method.participants import grid, known_answer, paper
 
 LUX = np.geomspace(1, 5000, 120)
 SEEDS = (11, 12, 13)
@@ -60,10 +60,9 @@ def _trial(seed: int) -> tuple[float, float, float, float]:
 
     ours_s = seconds(lambda: ours.extend(mixture.train(synthetic, settings).updated))
     peer_s = seconds(peer)
-    ive, existing = observed_curves(paper(), LUX), hunt(contexts["work_area_lux"])
 
     def worst(predicted: Callable[[int], Floats]) -> float:
-        known = (alpha * ive + (1 - alpha) * existing for alpha in settings.ratios)
+        known = (known_answer(synthetic, alpha, contexts) for alpha in settings.ratios)
         return max(np.abs(predicted(n) - answer).mean() for n, answer in enumerate(known))
 
     return (
@@ -79,7 +78,7 @@ def _epoch_s(alpha: float) -> float:
 
     def stretch_s(epochs: int) -> float:
         settings = MethodSettings(preset="paper", ratios=(alpha,), initial_epochs=1, epochs=epochs)
-        synthetic = synthesize(paper(), settings)
+        synthetic = synthesize(paper(PAPER_FACTORS), settings)
         return seconds(lambda: mixture.train(synthetic, settings))
 
     return (stretch_s(500) - stretch_s(100)) / 400

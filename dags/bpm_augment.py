@@ -1,7 +1,7 @@
-"""### Train, score, promote and report
+"""### Train, calibrate, score, promote and report
 
 `bpm_ingest` wakes this when an office has new events, or a changed experiment or setting. New
-events re-score the stored models and may move the alias. Only a changed experiment or `[method]`
+events re-score the stored models, now and then calibrate again, and may move the alias. Only a changed experiment or `[method]`
 trains. The **MLflow run** button on `link_mlflow` leads to the office's runs.
 
 **Trigger** it to rerun offices, score a window of days, try other ratios or force a training.
@@ -156,11 +156,12 @@ def bpm_augment() -> None:
             stage("train_mixtures", "train", **days),
             stage("rank_features", "rank", **days),
         )
+        calibrate = stage("calibrate_model", "calibrate")
         score, promote = stage("score_models", "score"), stage("promote_best", "promote")
         link: Any = link_mlflow(name, work)
         link.operator.operator_extra_links = (MlflowLink(),)
-        train >> [rank, score]
-        score >> promote
+        train >> [rank, calibrate]
+        calibrate >> score >> promote
         [rank, promote] >> write_report(name) >> link
         [rank, promote] >> link
         return link

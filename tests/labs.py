@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from sqlalchemy import text
 
 from bpm_tasks._util.resources import DATA
@@ -158,3 +160,10 @@ def u12(values, start=datetime(2016, 10, 20, 12), step_s=5, serial="1001", unit=
         stamp = start + timedelta(seconds=row * step_s)
         lines.append(f"{row + 1},{stamp:%m/%d/%Y %I:%M:%S %p},{value:.1f}")
     return "\r\n".join(lines) + "\r\n"
+
+
+def answer_by_coin_flips(lab, seed):
+    experiment = pd.read_csv(lab.root / "ive.csv")
+    flips = np.random.default_rng(seed).integers(2, size=len(experiment))
+    answers = experiment["light_on"].where(experiment["event"] == "initial", flips)
+    experiment.assign(light_on=answers).to_csv(lab.root / "ive.csv", index=False)

@@ -8,6 +8,8 @@ import typer
 from bpm_tasks.cli.models import AlphaOption
 from bpm_tasks.cli.options import LabOption, OfficeArgument, working_in
 from bpm_tasks.cli.terminal import say, show, show_table
+from bpm_tasks.models.keys import model_label
+from bpm_tasks.models.registry.descriptions import of_replay
 
 app = typer.Typer()
 
@@ -61,21 +63,26 @@ def simulate(
 
 
 def _show_summary(result: dict[str, Any]) -> None:
+    replay = result["replay"]
+    if replay and replay["misses"]:
+        show(of_replay(replay))
     if reason := result["presence"].get("reason"):
         say(reason)
     if hours := result["daylight"].get("hours_from_radiation"):
         say(f"{hours:,} hours have no usable illuminance, which is estimated from their radiation.")
-    if not result["decisions"]["experiment"]:
-        say("The experiment's decisions are left out: its file is not this model's, or has none.")
     model = result["model"]
+    if not model["sees_lamp"]:
+        say("This version is not told the lamp's previous state, which often spoils its lit hours.")
     kind = "augmented" if model["chosen_by"] == "office" else "updated"
     labels = {
-        "augmented": f"{kind} BPM, α = {model['alpha']:g}",
+        "augmented": f"{kind} BPM, {model_label(model['alpha'], model['calibrated'])}",
         "existing": "existing BPM",
         "follows_presence": "lights follow presence",
     }
     show(f"Simulated years: {result['years']}. Presence: {result['presence']['description']}.")
-    show(f"Mean a year, and the range of {result['interval']:.0%} of the years:")
+    if minutes := result["control"]["off_after_min"]:
+        show(f"A timer switches the lamp off {minutes:g} minutes after each exit.")
+    show(f"Mean a year, and its {result['interval']:.0%} band:")
     cell = "{mean:,.0f} ({low:,.0f} to {high:,.0f})".format_map
     show_table(
         [
@@ -84,3 +91,10 @@ def _show_summary(result: dict[str, Any]) -> None:
             ["schedule.csv", *(f"{value:,.0f}" for value in result["schedule"].values())],
         ]
     )
+    show(f"The {kind} BPM's band includes what its evidence cannot tell about the occupant.")
+    share = result["outside_observed_daylight"]
+    show(f"{share:.0%} of the year's decisions lie outside the daylight that was ever observed.")
+    if not replay:
+        show("There was no replay: the model has not been checked against a measured lamp.")
+    elif not replay["misses"]:
+        show(of_replay(replay))

@@ -73,7 +73,7 @@ def run(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Leave the registry alone.")] = False,
 ) -> None:
-    """Ingest, train where needed, score, promote and report."""
+    """Ingest, train and calibrate where needed, score, promote and report."""
     from bpm_tasks.models.run_options import RunOptions
     from bpm_tasks.pipeline import stages
     from bpm_tasks.reporting.status import lab_status

@@ -30,24 +30,24 @@ def predict(
     ] = None,
     leave: Annotated[str | None, typer.Option(help="none, short or long.")] = None,
     outdoor: Annotated[str | None, typer.Option(help="dark, normal or bright.")] = None,
+    lamp: Annotated[str | None, typer.Option(help="on or off: the lamp just before.")] = None,
     alpha: AlphaOption = None,
     lab: LabOption = None,
 ) -> None:
     """Print the contexts as CSV, with the chance that the light is on."""
     from bpm_tasks.models import lookup
-    from bpm_tasks.models.stored import stored_network
 
-    has_flags = any(flag is not None for flag in (lux, occupied, leave, outdoor))
+    has_flags = any(flag is not None for flag in (lux, occupied, leave, outdoor, lamp))
     if (contexts and has_flags) or (not contexts and lux is None):
         raise UserError("Give either a file of contexts, or one context with --lux.")
     with working_on(office, lab) as run:
-        network = stored_network(run.lab.warehouse, lookup.chosen_model(run, alpha))
+        model = run.models.predictor(lookup.chosen_model(run, alpha))
         try:
             if contexts:
-                table = lookup.read_contexts(contexts.read_bytes(), network.factors)
+                table = lookup.read_contexts(contexts.read_bytes(), model.factors)
             else:
-                table = lookup.one_context(str(lux), occupied, leave or "none", outdoor or "")
-            table["p_light_on"] = lookup.predict(network, table)
+                table = lookup.one_context(str(lux), occupied, leave or "none", outdoor or "", lamp)
+            table["p_light_on"] = lookup.predict(model, table)
         except UserError as error:
             message = f"{contexts}: {error}" if contexts else str(error).removeprefix("row 0: ")
             raise UserError(message) from None

@@ -64,5 +64,6 @@ def rollback(office: OfficeArgument, lab: LabOption = None) -> None:
 def _conclude(run: "OfficeRun", decision: "Decision") -> None:
     from bpm_tasks.pipeline import stages
 
-    show(f"Augmented BPM: α = {decision.alpha:g}, version {decision.version}. {decision.reason}")
+    assert decision.holder is not None
+    show(f"Augmented BPM: {decision.holder.label}, version {decision.version}. {decision.reason}")
     stages.report(run)

@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
 from bpm_tasks.method.scoring.names import BASELINES
+from bpm_tasks.models.keys import model_label
+from bpm_tasks.models.registry.descriptions import of_replay
 from bpm_tasks.reporting.findings import describe_findings, describe_unscored
+from bpm_tasks.reporting.headline import (
+    describe_office,
+    describe_ranking,
+    describe_verdict,
+    score_rows,
+)
 
 if TYPE_CHECKING:
     from bpm_tasks.sensors.ingest.load import LoadCounts
@@ -50,19 +58,13 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
     for line in describe_unscored(office):
         show(f"  {line}")
     augmented = office["augmented"]
-    if office["updated"]:
+    if office["baselines"]:
         rows = [(f"α = {ratio['alpha']:g}", ratio) for ratio in office["updated"]]
-        rows += [("best α, cross-validated", office["cross_validated"])]
-        rows += [
-            (label, office["baselines"][key])
-            for key, label in BASELINES.items()
-            if key in office["baselines"]
-        ]
-        header = "model", "Brier", "95% interval", "entries alone", "log loss", "context MAE"
+        rows += score_rows(office)
+        header = "model", "Brier", "95% interval", "switching on", "switching off", "context MAE"
         show_table([header, *((label, *_figures(errors)) for label, errors in rows)])
     if ranking := office["ranking"]:
-        factors = ", ".join(f"{each['factor']} {each['r2']:.2f}" for each in ranking["factors"])
-        show(f"  Factors by R²: {factors}.")
+        show(f"  {describe_ranking(ranking)}")
         if ranking["note"]:
             show(f"  {ranking['note']}")
     if (participants := office["participants"]) and participants["spread"] is not None:
@@ -72,11 +74,15 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
         )
     if augmented:
         brier = "" if augmented["brier"] is None else f", Brier score {augmented['brier']:.3f}"
+        label = model_label(augmented["alpha"], augmented["calibrated"])
         show(
-            f"  Augmented BPM: α = {augmented['alpha']:g}, version {augmented['version']} of "
+            f"  Augmented BPM: {label}, version {augmented['version']} of "
             f"bpm-{name}{brier}{', pinned' if augmented['pinned'] else ''}."
         )
     show(f"  {office['reason']}")
+    replay = office["replay"] and of_replay(office["replay"])
+    for line in filter(None, (describe_verdict(office), replay, *describe_office(office))):
+        show(f"  {line}")
     for baseline in office["beaten_by"]:
         show(f"  On these events it is beaten by: {BASELINES[baseline]}.")
     for line in describe_findings(office["findings"]):
@@ -87,10 +93,10 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
 
 
 def _figures(errors: dict[str, Any]) -> list[str]:
+    parts = errors.get("switching_on"), errors.get("switching_off")
     return [
         f"{errors['brier']:.3f}",
         f"{errors['brier_low']:.3f} to {errors['brier_high']:.3f}",
-        f"{errors['entries']['brier']:.3f}" if errors["entries"] else "",
-        f"{errors['log_loss']:.3f}",
+        *(f"{part['brier']:.3f}" if part else "" for part in parts),
         f"{errors['context_mae']:.3f}",
     ]

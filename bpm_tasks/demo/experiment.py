@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from bpm_tasks.demo.habits import Habits, Situation, paper_experiment
+from bpm_tasks.demo.person import Person
 from bpm_tasks.method.experiment.vocabulary import WORK_AREA_LUX
 
 # Before the simulated office opens, so habits that change later answer in their first form.
 HELD_AT = datetime(2016, 9, 1, tzinfo=UTC)
+_ANNOUNCED_ABSENCE_MIN = {"short": 20, "long": 120, "none": 900}
 
 
 def simulate_experiment(
@@ -17,6 +19,7 @@ def simulate_experiment(
 ) -> pd.DataFrame:
     """The paper's 36 sequences for each participant, in the experiment CSV's columns."""
     rng = np.random.default_rng(seed)
+    habits = habits.in_vr() if isinstance(habits, Person) else habits
     design = paper_experiment()
     sessions = [
         design.assign(participant=f"P{number}", light_on=_answers(design, habits, held_at, rng))
@@ -41,6 +44,7 @@ def _answers(
             outdoor=row["outdoor"],
             daylight_lux=WORK_AREA_LUX[row["work_area"]],
             lamp_was_on=bool(answers[-1]),
+            absence_s=60 * _ANNOUNCED_ABSENCE_MIN[row["leave"]],
         )
         answers.append(int(rng.random() < habits(situation)))
     return answers

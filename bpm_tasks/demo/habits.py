@@ -15,6 +15,7 @@ import pandas as pd
 from bpm_tasks._util.resources import DATA
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.experiment.vocabulary import WORK_AREA_LUX
+from bpm_tasks.method.lightswitch import left_on
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Situation:
     outdoor: str
     daylight_lux: float
     lamp_was_on: bool
+    absence_s: float = 0  # After an exit.
 
 
 Habits = Callable[[Situation], float]
@@ -36,6 +38,13 @@ Habits = Callable[[Situation], float]
 def follows_hunt(situation: Situation) -> float:
     """Hunt's chance at every event, whatever the lamp was."""
     return float(hunt(situation.daylight_lux))
+
+
+def follows_lightswitch(situation: Situation) -> float:
+    """Lightswitch-2002's entries and exits."""
+    if situation.occupied:
+        return 1.0 if situation.lamp_was_on else follows_hunt(situation)
+    return situation.lamp_was_on * float(left_on(np.array(situation.absence_s / 3600), False))
 
 
 def follows_experiment(situation: Situation) -> float:

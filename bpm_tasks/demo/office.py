@@ -14,7 +14,7 @@ from bpm_tasks._util.times import HOUR_MS, SECOND_MS, DateOrder
 from bpm_tasks.demo.downloads import Export, downloads
 from bpm_tasks.demo.habits import Habits, follows_experiment
 from bpm_tasks.demo.loggers import U12, UX90, u12_levels
-from bpm_tasks.demo.occupant import simulate_events, simulate_lamp, with_flicker
+from bpm_tasks.demo.occupant import simulate_behaviour, with_flicker
 from bpm_tasks.demo.presence import simulate_motion, simulate_stays
 from bpm_tasks.demo.sky import simulate_sky
 from bpm_tasks.sensors.events.decisions import DEPARTURE_MS
@@ -72,6 +72,7 @@ def simulate_office(
     interval_s: int = 5,
     first_serial: int = 10000001,
     lamp_lux: float = 400,
+    off_after_min: float | None = None,
 ) -> SimulatedOffice:
     """Simulate whole days from local midnight. A seed fixes presence and weather for any habits."""
     if days < 1 or not 1 <= interval_s <= 3600:
@@ -85,8 +86,8 @@ def simulate_office(
     sky = simulate_sky(first_ms, last_ms, sky_rng)
     stays = simulate_stays(midnights[:-1], stay_rng)
     motion = simulate_motion(stays, stay_rng)
-    events = simulate_events(stays, sky, habits, decision_rng)
-    lamp = simulate_lamp(events, decision_rng)
+    behaviour = simulate_behaviour(stays, sky, habits, decision_rng, off_after_min)
+    events, lamp = behaviour.events, behaviour.lamp(decision_rng)
     light = with_flicker(lamp, stays, sensor_rng)
 
     def desk_lux_at(times_ms: Times) -> Floats:

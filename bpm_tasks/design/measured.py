@@ -10,8 +10,8 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.times import DAY_MS, HOUR_MS, from_ms, to_ms
 from bpm_tasks.design.presence import WEEKEND_DAYS, WORKDAYS, Presence, Stays
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.sensors.events.channels import office_channels
-from bpm_tasks.sensors.events.states import ON, UNKNOWN, Timeline, any_on
+from bpm_tasks.sensors.events.recording import Recording
+from bpm_tasks.sensors.events.states import ON, UNKNOWN, Timeline
 
 
 class TooFewDaysError(UserError):
@@ -20,11 +20,10 @@ class TooFewDaysError(UserError):
 
 def measured_presence(lab: Lab, office: str) -> Presence:
     with lab.warehouse.transaction("REPEATABLE READ") as transaction:
-        channels = [c for c in office_channels(transaction, office) if c.quantity == "occupancy"]
-        occupancy = any_on([channel.timeline(transaction) for channel in channels])
-        held_back = transaction.rows("design.held_back", office=office)
-    held_back_ms = [(to_ms(row.since), to_ms(row.until)) for row in held_back]
-    days = dict(whole_days(occupancy, held_back_ms, ZoneInfo(lab.settings.timezone)))
+        recording = Recording.read(transaction, office)
+    days = dict(
+        whole_days(recording.presence, recording.held_back_ms, ZoneInfo(lab.settings.timezone))
+    )
     workdays = [stays for day, stays in days.items() if day.weekday() < WORKDAYS]
     weekend_days = [stays for day, stays in days.items() if day.weekday() >= WORKDAYS]
     counted = f"{len(workdays)} weekdays and {len(weekend_days)} weekend days"

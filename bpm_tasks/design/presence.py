@@ -27,9 +27,13 @@ class Presence:
     days_by_date: Mapping[date, Stays] = field(default_factory=dict)  # These are not drawn.
 
     def draw_year(self, year: Year, rng: np.random.Generator) -> Stays:
-        choices = np.array([len(days) for days in self.days_by_weekday])
-        picks = zip(year.weekdays, rng.integers(choices[year.weekdays]), strict=True)
-        days = [self.days_by_weekday[weekday][pick] for weekday, pick in picks]
+        """The logged days are themselves a sample, so each year first resamples them."""
+        pools = {id(days): rng.integers(len(days), size=len(days)) for days in self.days_by_weekday}
+        picks = zip(year.weekdays, rng.random(len(year.weekdays)), strict=True)
+        days = []
+        for weekday, draw in picks:
+            logged = self.days_by_weekday[weekday]
+            days.append(logged[pools[id(logged)][int(draw * len(logged))]])
         for day, stays in self.days_by_date.items():
             if day.year != year.number:
                 raise UserError(

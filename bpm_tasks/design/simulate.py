@@ -1,27 +1,30 @@
 """From an office's model and a design's daylight to the files of `bpm simulate`."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
-from bpm_tasks.design import energyplus, lighting, summary
+from bpm_tasks.design import energyplus, summary
 from bpm_tasks.design.daylight import Daylight
-from bpm_tasks.design.evidence import experiment_decisions, office_decisions
 from bpm_tasks.design.measured import TooFewDaysError, measured_presence
 from bpm_tasks.design.presence import Presence, standard_presence
-from bpm_tasks.design.switching import given_previous_state
 from bpm_tasks.design.timetable import read_timetable
 from bpm_tasks.design.year import Year
+from bpm_tasks.design.years import SimulatedYear, Zone, simulate_year
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.lamp.steps import Steps
 from bpm_tasks.models.lookup import chosen_model
 from bpm_tasks.models.office_run import OfficeRun
-from bpm_tasks.models.stored import stored_network, stored_training
+
+# A U12 reads in steps of 8 lux, and gives 4 in darkness.
+LOGGER_STEP_LUX = 8
 
 
 @dataclass(frozen=True)
@@ -41,37 +44,54 @@ def simulate(
     lab: Lab, office: str, design: Design, *, alpha: float | None, years: int, seed: int, out: Path
 ) -> dict[str, Any]:
     """Write the schedule, its IDF objects and the summary, which is also returned."""
-    model = chosen_model(OfficeRun(lab, office), alpha)
-    network = stored_network(lab.warehouse, model)
-    training = stored_training(lab.warehouse, model.training)
-    settings = training.settings
-    in_office = office_decisions(lab, office).assign(weight=1.0)
-    in_experiment = experiment_decisions(lab, office, training).assign(weight=model.alpha)
-    chance_lit = given_previous_state(network.predict, pd.concat([in_office, in_experiment]))
+    run = OfficeRun(lab, office)
+    key = chosen_model(run, alpha)
+    model, training = run.models.lamp_model(key), run.models.training(key.training)
+    scoring = run.scoring(run.current_training())
+    doubt = model
+    if alpha is None and not key.calibration and scoring.calibrated:
+        # A mixture that holds the alias has not seen the office. The calibrated BPM has, and so it
+        # knows better what the office's days leave open.
+        doubt = run.models.lamp_model(scoring.calibrated)
     hourly_lux = design.daylight.hourly_lux
     year = Year.lasting(len(hourly_lux), lab.settings.timezone, design.calendar_year)
     idf = energyplus.lights_idf(office, year, design.watts, design.zone)
     presence = _chosen_presence(lab, office, design.presence)
+    record = scoring.evidence.record
+    zone = Zone(year, hourly_lux, presence, record.timer_min())
+    tested = training.synthetic.tested if training.synthetic and key.alpha else None
+    observed_lux = np.append(record.events["work_area_lux"], tested.levels_lux if tested else [])
 
-    rng = np.random.default_rng(seed)
-    events = lighting.Events.of([presence.draw_year(year, rng) for _ in range(years)], hourly_lux)
-    draws = rng.random(events.real.shape)
-    lightings = {
-        "augmented": lighting.under_updated_bpm(events, chance_lit, draws),
-        "existing": lighting.under_existing_bpm(events, existing_bpm(settings), draws),
-        "follows_presence": lighting.following_presence(events),
-    }
-    figures = {name: summary.yearly_figures(each, design.watts) for name, each in lightings.items()}
-    shown = summary.representative_year(figures["augmented"]["lit_hours"])
+    def simulated(number: int) -> SimulatedYear:
+        rng = np.random.default_rng([seed, number])
+        return simulate_year(zone, model, doubt, existing_bpm(training.settings), rng)
+
+    figures, unobserved = defaultdict(list), []
+    for each in map(simulated, range(years)):
+        for name, lighting in {**each.lightings, "uncertain": each.uncertain}.items():
+            figures[name].append(summary.yearly_figures(lighting, design.watts))
+        unobserved.append(_share_outside(each.visits.steps, observed_lux.astype(float)))
+    ours, uncertain = (np.array(figures.pop(name)) for name in ("augmented", "uncertain"))
+    shown = summary.representative_year(ours)
+    assessment = scoring.assess(key)
     result = {
         "office": office,
         "model": {
-            **model._asdict(),
+            "training": key.training,
+            "alpha": key.alpha,
+            "calibrated": bool(key.calibration),
+            "sees_lamp": training.factors.sees_lamp,
             "chosen_by": "office" if alpha is None else "user",
-            "existing_bpm": settings.model_dump(mode="json")["existing_bpm"],
+            "existing_bpm": training.settings.model_dump(mode="json")["existing_bpm"],
         },
-        "decisions": {"office": len(in_office), "experiment": len(in_experiment)},
+        "decisions": {
+            "office": len(record.events),
+            "experiment": int(tested.trials.sum()) if tested else 0,
+        },
+        "replay": assessment and assessment["replay"],
+        "control": {"off_after_min": zone.off_after_min},
         "daylight": design.daylight.origin,
+        "outside_observed_daylight": summary.rounded(float(np.mean(unobserved))),
         "presence": presence.origin,
         "calendar_year": year.number,
         "timezone": year.timezone,
@@ -79,12 +99,11 @@ def simulate(
         "seed": seed,
         "years": years,
         "interval": summary.INTERVAL,
-        **{name: summary.with_intervals(each) for name, each in figures.items()},
-        "schedule": {
-            name: summary.rounded(values[shown]) for name, values in figures["augmented"].items()
-        },
+        "augmented": summary.with_intervals(ours, uncertain),
+        **{name: summary.with_intervals(np.array(each)) for name, each in figures.items()},
+        "schedule": dict(zip(summary.FIGURES, map(summary.rounded, ours[shown]), strict=True)),
     }
-    shares = lightings["augmented"].hourly_shares(shown)
+    shares = simulated(shown).lightings["augmented"].hourly_shares(year.hours)
     files = {
         energyplus.SCHEDULE_FILE: energyplus.schedule_csv(year, shares),
         "lights.idf": idf,
@@ -94,6 +113,14 @@ def simulate(
     for name, text in files.items():
         (out / name).write_bytes(text.encode())
     return result
+
+
+def _share_outside(steps: Steps, observed_lux: Floats) -> float:
+    """Of the entries and exits, those in less or more daylight than any that was observed."""
+    lux = steps.lux[steps.events]
+    lowest, highest = observed_lux.min(initial=np.inf), observed_lux.max(initial=-np.inf)
+    is_outside = (lux < lowest - LOGGER_STEP_LUX) | (lux > highest + LOGGER_STEP_LUX)
+    return float(is_outside.sum() / max(len(lux), 1))
 
 
 def _chosen_presence(lab: Lab, office: str, choice: str | None) -> Presence:

@@ -5,29 +5,32 @@ from typing import Any
 import numpy as np
 
 from bpm_tasks._util.arrays import Floats
-from bpm_tasks.design.lighting import Lighting
+from bpm_tasks.method.lamp.chain import Lighting
 
 INTERVAL = 0.95
+FIGURES = ("lit_hours", "switchings", "kwh")
 
 
-def yearly_figures(lighting: Lighting, watts: float) -> dict[str, Floats]:
-    lit_hours = lighting.lit_hours
-    kwh = lit_hours * watts / 1000
-    return {"lit_hours": lit_hours, "switchings": lighting.switch_ons, "kwh": kwh}
+def yearly_figures(lighting: Lighting, watts: float) -> list[float]:
+    (lit_hours,), (switch_ons,) = lighting.lit_hours, lighting.switch_ons
+    return [lit_hours, switch_ons, lit_hours * watts / 1000]
 
 
-def with_intervals(figures: dict[str, Floats]) -> dict[str, Any]:
-    """Each figure's mean, and the range that holds `INTERVAL` of the years."""
-    summary = {}
-    for name, values in figures.items():
-        low, high = np.quantile(values, [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2])
-        points = {"mean": values.mean(), "low": low, "high": high}
-        summary[name] = {point: rounded(value) for point, value in points.items()}
-    return summary
+def with_intervals(years: Floats, uncertain_years: Floats | None = None) -> dict[str, Any]:
+    """Each figure's mean, and the range that holds `INTERVAL` of either set of years."""
+    tails = [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2]
+    sets = [years] if uncertain_years is None else [years, uncertain_years]
+    ends = np.concatenate([np.quantile(each, tails, axis=0) for each in sets])
+    points = {"mean": years.mean(axis=0), "low": ends.min(axis=0), "high": ends.max(axis=0)}
+    return {
+        figure: {point: rounded(values[at]) for point, values in points.items()}
+        for at, figure in enumerate(FIGURES)
+    }
 
 
-def representative_year(lit_hours: Floats) -> int:
-    return int(np.abs(lit_hours - lit_hours.mean()).argmin())
+def representative_year(years: Floats) -> int:
+    """The one whose lit hours are nearest the mean."""
+    return int(np.abs(years[:, 0] - years[:, 0].mean()).argmin())
 
 
 def rounded(value: float) -> float:

@@ -117,6 +117,7 @@ class Office(Section):
     loggers: tuple[Logger, ...] = ()
     outdoor_dark_lux: float = Field(default=1000, gt=0)
     outdoor_bright_lux: float = Field(default=5000, gt=0)
+    off_after_min: Annotated[float, Field(gt=0, le=720, strict=True)] | Literal[False] | None = None
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

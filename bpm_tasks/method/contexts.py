@@ -4,8 +4,9 @@ Each registered model carries a copy of this file.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -41,9 +42,9 @@ class Contexts:
                 f"The column {missing[0]} is missing. A context has {', '.join(required)}"
                 + (f" and, if known, {optional}." if optional else ".")
             )
-        occupied, leave = _codes(frame, OCCUPIED) == 1, _codes(frame, LEAVE)
+        occupied, leave = level_codes(frame, OCCUPIED) == 1, level_codes(frame, LEAVE)
         _refuse_first(frame[LEAVE.column], occupied & (leave > 0), "none where occupied is true")
-        conditions = _stacked([_codes(frame, each) for each in factors.conditions], len(frame))
+        conditions = _stacked([level_codes(frame, each) for each in factors.conditions], len(frame))
         written = frame[WORK_AREA.column]
         lux = pd.to_numeric(written, errors="coerce").to_numpy(np.float64, na_value=np.nan)
         _refuse_first(written, ~np.isfinite(lux) | (lux < 0), "a number of lux, 0 or more")
@@ -55,6 +56,23 @@ class Contexts:
         situation = rng.integers(len(SITUATIONS), size=len(lux))
         conditions = [rng.integers(count, size=len(lux)) for count in factors.level_counts]
         return cls(factors, situation, _stacked(conditions, len(lux)), lux)
+
+    @classmethod
+    def alike(cls, factors: Factors, levels: tuple[int, ...], lux: Floats) -> Self:
+        """These illuminances, all in one situation and at one level of each condition."""
+        codes = np.repeat(np.array(levels)[:, None], len(lux), axis=1)
+        return cls(factors, codes[0], codes[1:], lux)
+
+    def codes(self, condition: Factor) -> Codes:
+        return np.asarray(self.conditions[self.factors.conditions.index(condition)])
+
+    def factors_with_shares_of(self, condition: Factor) -> Factors:
+        """The factors, with this one's levels weighted by how often they occur in these rows."""
+        counts = np.full((len(SITUATIONS), len(condition.levels) + 1), 0.5)
+        np.add.at(counts, (self.situation, self.codes(condition)), 1)
+        shares = counts[:, :-1] / counts[:, :-1].sum(axis=1, keepdims=True)
+        weighted = replace(condition, shares=tuple(map(tuple, shares.tolist())))
+        return Factors(tuple(weighted if c == condition else c for c in self.factors.conditions))
 
     def to_frame(self) -> pd.DataFrame:
         """The contexts in the columns that a user writes."""
@@ -69,8 +87,8 @@ class Contexts:
     def arrays(self) -> tuple[Codes, Codes, Floats]:
         return self.situation, self.conditions, self.lux
 
-    def first(self, count: int) -> Self:
-        kept = self.situation[:count], self.conditions[:, :count], self.lux[:count]
+    def rows(self, which: slice | Flags) -> Self:
+        kept = self.situation[which], self.conditions[:, which], self.lux[which]
         return type(self)(self.factors, *kept)
 
     def followed_by(self, other: Self) -> Self:
@@ -79,30 +97,42 @@ class Contexts:
 
     def evaluate(self, curve: Curve) -> Floats:
         """The curve's value for each row, averaged over the levels of an unknown condition."""
-        counts = self.factors.level_counts
-        shape = len(SITUATIONS), *(count + 1 for count in counts)
+        result = np.zeros(len(self.lux))
+        for (situation, *codes), rows in self._groups():
+            pairs = zip(self.factors.conditions, codes, strict=True)
+            options = [_possible_levels(condition, code, situation) for condition, code in pairs]
+            lux, total = self.lux[rows], np.zeros(len(rows))
+            for combination in itertools.product(*options):
+                levels = situation, *(level for level, _ in combination)
+                total += math.prod(share for _, share in combination) * curve(levels, lux)
+            result[rows] = total
+        return result
+
+    def _groups(self) -> Iterator[tuple[list[int], Codes]]:
+        """Each combination of situation and codes that occurs, with its rows."""
+        shape = len(SITUATIONS), *(count + 1 for count in self.factors.level_counts)
         groups = np.ravel_multi_index((self.situation, *self.conditions), shape)
         # NumPy sorts small integers in linear time.
-        order = np.argsort(groups.astype(np.min_scalar_type(np.prod(shape))), kind="stable")
-        result = np.empty(len(self.lux))
-        for rows in (
-            np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else ()
-        ):
-            situation, *codes = map(int, np.unravel_index(groups[rows[0]], shape))
-            levels = [
-                range(n) if code == n else [code] for code, n in zip(codes, counts, strict=True)
-            ]
-            lux = self.lux[rows]
-            curves = [curve(each, lux) for each in itertools.product([situation], *levels)]
-            result[rows] = np.mean(curves, axis=0)
-        return result
+        order = np.argsort(groups.astype(np.min_scalar_type(math.prod(shape))), kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+            if len(rows):
+                yield [int(code) for code in np.unravel_index(groups[rows[0]], shape)], rows
+
+
+def _possible_levels(condition: Factor, code: int, situation: int) -> list[tuple[int, float]]:
+    """Each level that a code may stand for, with its weight."""
+    count = len(condition.levels)
+    if code < count:
+        return [(code, 1)]
+    return list(enumerate(condition.shares[situation] if condition.shares else [1 / count] * count))
 
 
 def _stacked(conditions: Sequence[Codes], rows: int) -> Codes:
     return np.array(conditions, np.intp).reshape(len(conditions), rows)
 
 
-def _codes(frame: pd.DataFrame, factor: Factor) -> Codes:
+def level_codes(frame: pd.DataFrame, factor: Factor) -> Codes:
+    """The position of each row's level, or one past the last where it is unknown."""
     unknown, words, expected = len(factor.levels), factor.spellings, factor.choices
     if factor.column not in frame:
         return np.full(len(frame), unknown)

@@ -9,13 +9,13 @@ Each registered model carries a copy of this file.
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Self
 
 YES_OR_NO = (False, True)
 _TRUTH_WORDS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), 1),
-    **dict.fromkeys(("0", "0.0", "false", "no", "f", "n"), 0),
+    **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y", "on"), 1),
+    **dict.fromkeys(("0", "0.0", "false", "no", "f", "n", "off"), 0),
 }
 
 
@@ -29,6 +29,8 @@ class Factor:
     levels: tuple[str | bool, ...] = ()
     unit: str = ""
     optional: bool = False  # Where it is missing, the model averages over its levels.
+    # The weights of that average, as [situation][level]. Without any, the levels weigh the same.
+    shares: tuple[tuple[float, ...], ...] = field(default=(), compare=False)
 
     @property
     def column(self) -> str:
@@ -79,6 +81,13 @@ OUTDOOR = Factor(
     ("dark", "normal", "bright"),
     optional=True,
 )
+LIGHT_BEFORE = Factor(
+    "light_before",
+    "Lamp lit before",
+    "true if the lamp was lit just before the event (or 1, or `on`)",
+    YES_OR_NO,
+    optional=True,
+)
 WORK_AREA = Factor(
     "work_area", "Work-area light", "daylight on the desk, without the lamp", unit="lux"
 )
@@ -112,17 +121,31 @@ class Factors:
     def level_counts(self) -> tuple[int, ...]:
         return tuple(len(condition.levels) for condition in self.conditions)
 
+    @property
+    def sees_lamp(self) -> bool:
+        return LIGHT_BEFORE in self.conditions
+
+    def axis(self, condition: Factor) -> int:
+        """Its place in a tuple of levels, which begins with the situation."""
+        return 1 + self.conditions.index(condition)
+
+    def without(self, condition: Factor) -> Self:
+        return type(self)(tuple(each for each in self.conditions if each != condition))
+
     def to_json(self) -> str:
         return json.dumps([asdict(factor) for factor in self])
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         _, _, *conditions, _ = json.loads(text)
-        return cls(tuple(Factor(**{**c, "levels": tuple(c["levels"])}) for c in conditions))
+        for each in conditions:
+            each["levels"] = tuple(each["levels"])
+            each["shares"] = tuple(map(tuple, each.get("shares", ())))
+        return cls(tuple(Factor(**each) for each in conditions))
 
 
 # The paper's. Files of format 1 name no factors, and all have these.
 PAPER_FACTORS = Factors((OUTDOOR,))
 
 # The declaration. A condition that no logger measures must be optional, so that it can be scored.
-FACTORS = Factors((OUTDOOR,))
+FACTORS = Factors((OUTDOOR, LIGHT_BEFORE))

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .._util.arrays import Floats
 from .contexts import Contexts
 from .factors import LEAVE, PAPER_FACTORS, SITUATIONS, Factors
+from .table import expit
 
 # Of the npz files of networks and synthetic datasets. Format 1 has neither this nor its factors.
 FORMAT = 2
@@ -89,7 +90,7 @@ class Network:
 
     def predict(self, contexts: pd.DataFrame) -> Floats:
         """The chance that the light is on, for each row of the factors' columns."""
-        return Contexts.from_frame(contexts, self.factors).evaluate(self._chance)
+        return Contexts.from_frame(contexts, self.factors).evaluate(self.chance)
 
     def to_bytes(self) -> bytes:
         """The network as an npz archive."""
@@ -112,11 +113,11 @@ class Network:
     def _curves(self) -> dict[tuple[int, ...], tuple[Floats, Floats]]:
         return {}
 
-    def _chance(self, levels: tuple[int, ...], lux: Floats) -> Floats:
+    def chance(self, levels: tuple[int, ...], lux: Floats) -> Floats:
         if levels not in self._curves:
             self._curves[levels] = self._trace(levels)
         logit = np.interp(self.encoding.scale.of(lux), *self._curves[levels])
-        return 0.5 + 0.5 * np.tanh(logit / 2)
+        return expit(logit)
 
     def _trace(self, levels: tuple[int, ...]) -> tuple[Floats, Floats]:
         """The corners of the logit as a function of scaled lux, the other factors being fixed.
@@ -124,10 +125,7 @@ class Network:
         A ReLU network is piecewise linear, with a corner wherever a neuron crosses zero. So
         interpolating between the corners is exact, and a row costs one look-up.
         """
-        codes = np.column_stack([levels, levels])
-        ends = Contexts(
-            self.factors, codes[0], codes[1:], np.array([0, self.encoding.scale.max_lux])
-        )
+        ends = Contexts.alike(self.factors, levels, np.array([0, self.encoding.scale.max_lux]))
         corners = self.encoding.scale.of(ends.lux)
         values: Floats = self.encoding.encode(ends) @ self.weights[0] + self.weights[1]
         for kernel, bias in zip(self.weights[2::2], self.weights[3::2], strict=True):

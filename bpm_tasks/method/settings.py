@@ -32,8 +32,8 @@ class MethodSettings(BaseModel):
     )
     rows: Literal["covering", "paper"] = Field(
         default="covering",
-        description="`covering` ties the HMM's states to the light, and gives both datasets the "
-        "same contexts, from darkness to full daylight. `paper` builds them as the paper does.",
+        description="`covering` gives both datasets the lamp's previous state and the same "
+        "contexts, from darkness to full daylight. `paper` builds them as the paper does.",
     )
     trainer: Literal["joint", "greedy"] = Field(
         default="joint", description="One network for all ratios, or the paper's loop for each."
@@ -112,6 +112,11 @@ class MethodSettings(BaseModel):
             return given
         given = {RENAMED_KEYS.get(key, key): value for key, value in given.items()}
         return PAPER | given if given.get("preset") == "paper" else given
+
+    @property
+    def follows_paper(self) -> bool:
+        """Then the models are not told the lamp's previous state, and nothing is calibrated."""
+        return self.rows == "paper"
 
     def under_first_names(self) -> dict[str, Any]:
         """What a training's fingerprint is made from, so that renaming a key trains nothing."""

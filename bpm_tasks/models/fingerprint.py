@@ -18,6 +18,7 @@ def input_fingerprint(lab: Lab, office: str) -> str:
     return digest(
         version("bpm-tasks"),
         versions.METHOD_VERSION,
+        versions.PAPER_METHOD_VERSION,
         versions.SCORING_VERSION,
         registry_key(),
         hashlib.sha256(experiment).hexdigest(),

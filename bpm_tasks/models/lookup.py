@@ -8,22 +8,26 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.tables import read_numbers, read_table
 from bpm_tasks.method.contexts import ContextError
 from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.predictor import Network
+from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
-from bpm_tasks.models.promotion.alias import holding_alias
-from bpm_tasks.models.stored import ModelKey, current_training, models_of
+from bpm_tasks.models.promotion.alias import current_decision
 
 
 def chosen_model(run: OfficeRun, alpha: float | None = None) -> ModelKey:
     """The augmented BPM, or the current training's updated BPM of ratio `alpha`."""
+    models = run.models.updated_bpms(run.current_training())
     if alpha is None:
-        with holding_alias(run) as alias:
-            decision = alias.decision
+        decision = current_decision(run)
         if decision.holder is None:
-            advice = f"{decision.reason} Or pick a ratio with --alpha."
+            advice = (
+                f"{decision.reason} Or pick a ratio with --alpha." if models else decision.reason
+            )
             raise UserError(f"{run.office} has no augmented BPM. {advice}")
         return decision.holder
-    models = models_of(run.lab.warehouse, current_training(run))
+    if not models:
+        raise UserError(f"{run.office} has no ratios: give it an `experiment` in lab.toml.")
     for model in models:
         if np.isclose(model.alpha, alpha):
             return model
@@ -37,20 +41,23 @@ def read_contexts(content: bytes, factors: Factors) -> pd.DataFrame:
     return read_table(content, required, [factor.column for factor in factors if factor.optional])
 
 
-def one_context(lux: str, occupied: bool | None, leave: str, outdoor: str) -> pd.DataFrame:
+def one_context(
+    lux: str, occupied: bool | None, leave: str, outdoor: str, lamp: str | None
+) -> pd.DataFrame:
     if occupied is None:
         occupied = leave.lower() == "none"
     cells = {"occupied": int(occupied), "leave": leave, "outdoor": outdoor, "work_area_lux": lux}
+    cells |= {} if lamp is None else {"light_before": lamp}
     return pd.DataFrame([cells], dtype="str")
 
 
-def predict(network: Network, contexts: pd.DataFrame) -> Floats:
+def predict(model: Network | LampModel, contexts: pd.DataFrame) -> Floats:
     """`p_light_on` for each row of a table of text."""
     written = contexts["work_area_lux"]
     lux = read_numbers(written)
     # What is no number goes in as written, so that the refusal can quote it.
     column = lux.astype(object).where(lux.notna(), written) if lux.hasnans else lux
     try:
-        return network.predict(contexts.assign(work_area_lux=column))
+        return model.predict(contexts.assign(work_area_lux=column))
     except ContextError as error:
         raise UserError(str(error)) from None

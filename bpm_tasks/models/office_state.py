@@ -26,11 +26,16 @@ class OfficeState:
     # The training whose updated BPMs the office was last given, and their latest scoring.
     training = _Stored("training")
     scoring = _Stored("scoring")
+    # The assessment of its holder, or of its best candidate while it has no holder.
+    assessment = _Stored("assessment")
+    # A fingerprint of the last evidence for which we checked whether to calibrate again.
+    calibration_checked = _Stored("calibration checked")
     # The `input_fingerprint` that needs no more work, and a fingerprint of what the report shows.
     finished_inputs = _Stored("settled")
     report_fingerprint = _Stored("report")
-    # What we last wrote to MLflow: a scoring's scores, a training's ranking, and the alias.
+    # What we last wrote to MLflow: a scoring, an assessment, a training's ranking, and the alias.
     logged_scoring = _Stored("scores in {registry}")
+    logged_assessment = _Stored("assessment in {registry}")
     logged_ranking = _Stored("ranking in {registry}")
     aliased_version = _Stored("alias in {registry}")
 

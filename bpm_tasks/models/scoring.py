@@ -1,101 +1,175 @@
 """Scoring an office's stored models on its events, once for each state of the two."""
 
-import hashlib
 import json
 from dataclasses import dataclass
-from datetime import date
-
-import pandas as pd
+from functools import cached_property
+from typing import Any
 
 from bpm_tasks._util import progress
+from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.digests import digest
-from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method import versions
+from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.existing import existing_bpm
-from bpm_tasks.method.scoring.scorecard import Scorecard, scorecard
-from bpm_tasks.models.run_options import Window
-from bpm_tasks.models.stored import ModelKey, models_of, stored_network, stored_training
+from bpm_tasks.method.lamp.calibration import calibrate
+from bpm_tasks.method.lamp.held_out import HeldOut
+from bpm_tasks.method.lamp.replay import replay
+from bpm_tasks.method.scoring.judge import Judge
+from bpm_tasks.method.scoring.ratios import Ratios
+from bpm_tasks.models.evidence import Evidence
+from bpm_tasks.models.keys import ModelKey
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.stored import StoredTraining
 
 
 @dataclass(frozen=True)
 class Scoring:
-    scoring: str
+    """A training's candidates for the alias, judged on some evidence."""
+
+    run: OfficeRun
     training: str
-    events: pd.DataFrame
-    card: Scorecard | None  # None with under two days of events.
+    calibrated: ModelKey | None  # The latest calibrated BPM.
+    evidence: Evidence
+
+    @cached_property
+    def id(self) -> str:
+        inputs = self.run.office, self.training, self.calibrated, self.evidence.fingerprint
+        return digest(versions.SCORING_VERSION, *inputs)
+
+    @cached_property
+    def card(self) -> dict[str, Any] | None:
+        """Every candidate's and baseline's scores. None with under two days of events."""
+        if self.evidence.all_events["day"].nunique() < 2:
+            return None
+        warehouse = self.run.lab.warehouse
+        if warehouse.row("scoring.scorecard", scoring=self.id) is None:
+            progress.report("Scoring against the office")
+            key = {"scoring": self.id, "office": self.run.office, "training": self.training}
+            warehouse.run("scoring.add", **key, scorecard=json.dumps(self._new_card()))
+        return dict(warehouse.rows("scoring.scorecard", scoring=self.id)[0].scorecard)
+
+    @property
+    def scores(self) -> dict[ModelKey, dict[str, Any]]:
+        """Each candidate's part of the card."""
+        if self.card is None:
+            return {}
+        scores = {ModelKey(self.training, each["alpha"]): each for each in self.card["updated"]}
+        return scores | ({self.calibrated: self.card["calibrated"]} if self.calibrated else {})
+
+    @property
+    def best(self) -> ModelKey | None:
+        """The best ratio's updated BPM, unless the calibrated BPM has a lower Brier score."""
+        if self.card is None:
+            return None
+        finalists = [ModelKey(self.training, self.card["best_alpha"]), self.calibrated]
+        scores = self.scores
+        scored = (model for model in finalists if model in scores)
+        return min(scored, key=lambda model: scores[model]["brier"], default=None)
 
     @property
     def summary(self) -> str:
-        if self.card is None:
-            return f"{len(self.events)} events are too few to score."
+        if self.card is None or self.best is None:
+            return f"{len(self.evidence.all_events)} events are too few to score."
         return (
-            f"on {self.card['events']} events of {self.card['days']} days, α = "
-            f"{self.card['best_alpha']:g} is best, with a cross-validated Brier score of "
-            f"{self.card['cross_validated']['brier']:.3f}. Hunt's is "
-            f"{self.card['baselines']['hunt']['brier']:.3f}."
+            f"on {self.card['events']} events of {self.card['days']} days, {self.best.label} is "
+            f"best, with a cross-validated Brier score of {self.scores[self.best]['brier']:.3f}. "
+            f"Lightswitch-2002's is {self.card['baselines']['lightswitch_2002']['brier']:.3f}."
         )
 
+    def predictions(self, model: ModelKey) -> Floats:
+        """Of each event, by a form of the model that was neither fitted nor chosen on its day.
 
-class Scorer:
-    """Scores one office's models. It reads the events again only if they have changed."""
-
-    def __init__(self, lab: Lab, office: str) -> None:
-        self._lab, self._office = lab, office
-        self._events: dict[tuple[Window | None, str], tuple[pd.DataFrame, str]] = {}
-
-    def score(self, training: str, window: Window | None = None) -> Scoring:
-        warehouse, (events, events_hash) = self._lab.warehouse, self._events_and_hash(window)
-        scoring = digest(versions.SCORING_VERSION, self._office, training, events_hash)
-        if events["day"].nunique() < 2:
-            return Scoring(scoring, training, events, None)
-        if warehouse.row("scoring.scorecard", scoring=scoring) is None:
-            progress.report("Scoring against the office")
-            card = json.dumps(self._scorecard(training, events))
-            warehouse.run(
-                "scoring.add",
-                scoring=scoring,
-                office=self._office,
-                training=training,
-                scorecard=card,
-            )
-        (row,) = warehouse.rows("scoring.scorecard", scoring=scoring)
-        return Scoring(scoring, training, events, row.scorecard)
-
-    def honest_brier(self, scoring: Scoring, model: ModelKey) -> float | None:
-        """A model's Brier score, but for a candidate no lower than the cross-validated one.
-
-        The candidate that looks best on some events is partly the luckiest on them.
+        Every score of a model comes from these, so it has one score wherever it is shown.
         """
-        if scoring.card is None:
+        if model.calibration:
+            return self.run.models.calibrated(model).predict(self.evidence.record)
+        return self._ratios_of(model.training).held_out(model.alpha)
+
+    def brier(self, model: ModelKey) -> float | None:
+        return self._judge.brier(self.predictions(model)) if self.card else None
+
+    def assessment_id(self, model: ModelKey) -> str:
+        return digest(self.id, model)
+
+    def assess(self, model: ModelKey) -> dict[str, Any] | None:
+        """Any model's scores, its verdict against the strongest baseline, and its replay."""
+        if self.card is None:
             return None
-        if model.training == scoring.training:
-            (own,) = (ratio for ratio in scoring.card["updated"] if ratio["alpha"] == model.alpha)
-            return float(max(own["brier"], scoring.card["cross_validated"]["brier"]))
-        predicted = stored_network(self._lab.warehouse, model).predict(scoring.events)
-        return float(((predicted - scoring.events["light_on"].to_numpy(float)) ** 2).mean())
+        warehouse, key = self.run.lab.warehouse, {"assessment": self.assessment_id(model)}
+        if warehouse.row("scoring.assessment", **key) is None:
+            progress.report("Replaying the office's days")
+            predicted, existing = self.predictions(model), existing_bpm(self._stored.settings)
+            summary = {
+                "model": model,
+                "scores": self._judge.scores(predicted),
+                "verdict": self._judge.verdict(predicted, self._baselines),
+                "replay": replay(self._held_out(model), existing, self.evidence.record),
+            }
+            warehouse.run("scoring.add_assessment", **key, summary=json.dumps(summary))
+        return dict(warehouse.rows("scoring.assessment", **key)[0].summary)
 
-    def _scorecard(self, training: str, events: pd.DataFrame) -> Scorecard:
-        warehouse = self._lab.warehouse
-        updated = {
-            model.alpha: stored_network(warehouse, model).predict(events)
-            for model in models_of(warehouse, training)
+    def _new_card(self) -> dict[str, Any]:
+        record, judge, ratios = self.evidence.record, self._judge, self._ratios
+        changed_on, calibrated = self.evidence.habits_changed_on, self.calibrated
+        return {
+            "events": len(record.events),
+            "entries": int(record.events["occupied"].sum()),
+            "days": len(record.days),
+            "habits_changed_on": changed_on and changed_on.isoformat(),
+            "off_after_min": record.timer_min(),
+            "updated": [{"alpha": a, **judge.scores(ratios.held_out(a))} for a in ratios.predicted],
+            "best_alpha": ratios.best if ratios.predicted else None,
+            "cross_validated": judge.scores(ratios.cross_validated) if ratios.predicted else None,
+            "calibrated": calibrated
+            and {"alpha": calibrated.alpha, **judge.scores(self.predictions(calibrated))},
+            "baselines": {name: judge.scores(each) for name, each in self._baselines.items()},
+            "experiment_gain": self._experiment_gain(),
         }
-        stored = stored_training(warehouse, training)
-        return scorecard(events, updated, existing_bpm(stored.settings), stored.synthetic.factors)
 
-    def _events_and_hash(self, window: Window | None) -> tuple[pd.DataFrame, str]:
-        since, until = (window.since, window.until) if window else (None, None)
-        recent_days = date.max.toordinal() if since else self._lab.settings.promotion.recent_days
-        with self._lab.warehouse.transaction("REPEATABLE READ") as transaction:
-            key = window, transaction.run("events.fingerprint", office=self._office).scalar_one()
-            if key not in self._events:
-                events = transaction.frame(
-                    "scoring.events",
-                    office=self._office,
-                    since=since or date.min,
-                    until=until or date.max,
-                    recent_days=recent_days,
-                )
-                rows = pd.util.hash_pandas_object(events).to_numpy().tobytes()
-                self._events[key] = events, hashlib.sha256(rows).hexdigest()
-        return self._events[key]
+    def _experiment_gain(self) -> dict[str, float] | None:
+        """Both sides may calibrate, so the experiment is credited only with what it adds."""
+        stored, record = self._stored, self.evidence.record
+        if stored.synthetic is None or not stored.factors.sees_lamp:
+            return None
+        networks, existing = self.run.models.networks(self.training), stored.existing_as_prior
+        published = Contexts.from_frame(record.events, stored.factors).evaluate(existing[0].chance)
+        return self._judge.gain(
+            [self._ratios.cross_validated, calibrate(networks, record).held_out.predict(record)],
+            [published, calibrate(existing, record).held_out.predict(record)],
+        )
+
+    def _held_out(self, model: ModelKey) -> HeldOut:
+        models = self.run.models
+        if model.calibration:
+            return models.calibrated(model)
+        alphas, days = (
+            self._ratios_of(model.training).stand_ins(model.alpha),
+            self.evidence.record.event_days,
+        )
+        stand_ins = [
+            (days[alphas == alpha], models.lamp_model(ModelKey(model.training, alpha)))
+            for alpha in set(alphas.tolist()) - {model.alpha}
+        ]
+        return HeldOut(models.lamp_model(model), stand_ins)
+
+    def _ratios_of(self, training: str) -> Ratios:
+        other = Scoring(self.run, training, None, self.evidence)
+        return self._ratios if training == self.training else other._ratios
+
+    @cached_property
+    def _ratios(self) -> Ratios:
+        record, networks = self.evidence.record, self.run.models.networks(self.training)
+        predicted = {alpha: network.predict(record.events) for alpha, network in networks.items()}
+        return Ratios(predicted, record.events["light_on"].to_numpy(float), record.event_days)
+
+    @cached_property
+    def _stored(self) -> StoredTraining:
+        return self.run.models.training(self.training)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.evidence.record, self._stored.factors)
+
+    @cached_property
+    def _baselines(self) -> dict[str, Floats]:
+        return self._judge.baselines(existing_bpm(self._stored.settings))

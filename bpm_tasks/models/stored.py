@@ -1,21 +1,18 @@
-"""Trainings and updated BPMs, as the warehouse holds them."""
+"""Trainings, updated BPMs and calibrated BPMs, as the warehouse holds them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.warehouse.database import Warehouse
+from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.method.experiment.synthesis import SyntheticIve
+from bpm_tasks.method.factors import FACTORS, Factors
+from bpm_tasks.method.lamp.held_out import HeldOut
+from bpm_tasks.method.lamp.model import LampModel, Prior
+from bpm_tasks.method.lamp.uncalibrated import as_lamp_model
+from bpm_tasks.method.lightswitch import lightswitch_table
 from bpm_tasks.method.predictor import Network
 from bpm_tasks.method.settings import MethodSettings
-from bpm_tasks.models.office_run import OfficeRun
-
-
-class ModelKey(NamedTuple):
-    """Names one updated BPM, whichever registry holds it."""
-
-    training: str
-    alpha: float
+from bpm_tasks.models.keys import ModelKey
 
 
 @dataclass(frozen=True)
@@ -23,37 +20,65 @@ class StoredTraining:
     training: str
     settings: MethodSettings
     digests: dict[str, str]
-    synthetic: SyntheticIve
+    synthetic: SyntheticIve | None  # None for an office with no experiment.
+
+    @property
+    def factors(self) -> Factors:
+        return self.synthetic.factors if self.synthetic else FACTORS
+
+    @property
+    def existing_as_prior(self) -> dict[float, Prior]:
+        return {0.0: lightswitch_table(existing_bpm(self.settings), self.factors)}
 
 
-def current_training(run: OfficeRun) -> str:
-    """The training whose updated BPMs the office was last given."""
-    has_experiment = run.lab.folder.office(run.office).experiment is not None
-    training = run.state.training
-    if training is None:
-        fix = "run `bpm run`" if has_experiment else "give it an `experiment` in lab.toml"
-        raise UserError(f"{run.office} has no models yet: {fix}.")
-    return training
+class StoredModels:
+    """What is stored under an id never changes, so each is loaded once."""
 
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._warehouse = warehouse
+        self._networks: dict[ModelKey, Network] = {}
+        self._calibrated: dict[ModelKey, HeldOut] = {}
 
-def stored_training(warehouse: Warehouse, training: str) -> StoredTraining:
-    (row,) = warehouse.rows("training.whole", training=training)
-    return StoredTraining(
-        training,
-        MethodSettings.model_validate(row.settings),
-        row.digests,
-        SyntheticIve.from_bytes(bytes(row.synthetic_ive)),
-    )
+    def training(self, training: str) -> StoredTraining:
+        (row,) = self._warehouse.rows("training.whole", training=training)
+        synthetic = row.synthetic_ive and SyntheticIve.from_bytes(bytes(row.synthetic_ive))
+        settings = MethodSettings.model_validate(row.settings)
+        return StoredTraining(training, settings, row.digests, synthetic)
 
+    def updated_bpms(self, training: str) -> list[ModelKey]:
+        rows = self._warehouse.rows("training.ratios", training=training)
+        return [ModelKey(training, row.alpha) for row in rows]
 
-def stored_network(warehouse: Warehouse, model: ModelKey) -> Network:
-    (row,) = warehouse.rows("training.network", **model._asdict())
-    return Network.from_bytes(bytes(row.network))
+    def latest_calibrated(self, office: str, training: str) -> ModelKey | None:
+        row = self._warehouse.row("calibration.latest", office=office, training=training)
+        return ModelKey(row.training, row.alpha, row.calibration) if row else None
 
+    def networks(self, training: str) -> dict[float, Network]:
+        return {model.alpha: self.network(model) for model in self.updated_bpms(training)}
 
-def models_of(warehouse: Warehouse, training: str) -> list[ModelKey]:
-    rows = warehouse.rows("training.ratios", training=training)
-    return [ModelKey(training, row.alpha) for row in rows]
+    def network(self, model: ModelKey) -> Network:
+        if model not in self._networks:
+            (row,) = self._warehouse.rows("training.network", **model._asdict())
+            self._networks[model] = Network.from_bytes(bytes(row.network))
+        return self._networks[model]
+
+    def calibrated(self, model: ModelKey) -> HeldOut:
+        if model not in self._calibrated:
+            (row,) = self._warehouse.rows("calibration.whole", calibration=model.calibration)
+            self._calibrated[model] = HeldOut.from_bytes(bytes(row.model), bytes(row.stand_ins))
+        return self._calibrated[model]
+
+    def predictor(self, model: ModelKey) -> Network | LampModel:
+        """What is registered as this model."""
+        return self.calibrated(model).model if model.calibration else self.network(model)
+
+    def lamp_model(self, model: ModelKey) -> LampModel:
+        """The same, with what happens between events, and with its uncertainty."""
+        if model.calibration:
+            return self.calibrated(model).model
+        synthetic = self.training(model.training).synthetic
+        assert synthetic is not None
+        return as_lamp_model(self.network(model), model.alpha, synthetic)
 
 
 @dataclass(frozen=True)

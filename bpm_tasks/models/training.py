@@ -9,18 +9,22 @@ from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method import versions
 from bpm_tasks.method.experiment import synthesis
 from bpm_tasks.method.experiment.participants import disagreement
+from bpm_tasks.method.experiment.ranking import rank_factors
 from bpm_tasks.method.experiment.reader import Experiment, read_experiment
+from bpm_tasks.method.factors import FACTORS, LIGHT_BEFORE
 from bpm_tasks.method.settings import MethodSettings
 from bpm_tasks.models.office_run import OfficeRun
-from bpm_tasks.models.stored import StoredCheckpoint, stored_training
+from bpm_tasks.models.run_options import DEFAULT_OPTIONS
+from bpm_tasks.models.stored import StoredCheckpoint, StoredModels
 
 
 def office_experiment(lab: Lab, office: str) -> Experiment | None:
+    factors = FACTORS.without(LIGHT_BEFORE) if lab.settings.method.follows_paper else FACTORS
     written = lab.folder.office(office).experiment
     if written is None:
         return None
     try:
-        return read_experiment(lab.folder.path(written).read_bytes())
+        return read_experiment(lab.folder.path(written).read_bytes(), factors)
     except OSError as error:
         raise UserError(f"The experiment {written} cannot be read: {error.strerror}.") from None
     except UserError as error:
@@ -28,12 +32,18 @@ def office_experiment(lab: Lab, office: str) -> Experiment | None:
 
 
 def expand_experiment(run: OfficeRun) -> str | None:
-    """Expand the office's experiment with the HMM. Returns the training's id, if it has one."""
+    """Expand the office's experiment with the HMM. Returns the id of the training to work on.
+
+    An office that never had an experiment gets a training with no updated BPMs, and is calibrated
+    from the existing BPM. One whose experiment is taken away keeps its models.
+    """
     lab, office, options = run.lab, run.office, run.options
-    experiment = office_experiment(lab, office)
+    experiment, settings = office_experiment(lab, office), lab.settings.method
     if experiment is None:
-        return None
-    settings = lab.settings.method
+        current = run.state.training
+        if settings.follows_paper or (current and run.models.updated_bpms(current)):
+            return current
+        options = DEFAULT_OPTIONS  # There is nothing to train again, or at other ratios.
     if options.ratios:
         settings = MethodSettings.model_validate({**dict(settings), "ratios": options.ratios})
     fingerprint = _fingerprint(experiment, settings)
@@ -44,30 +54,41 @@ def expand_experiment(run: OfficeRun) -> str | None:
     )
     with lab.warehouse.lock("synthesis", training):
         if lab.warehouse.row("training.summary", training=training) is None:
-            progress.report("Expanding the experiment")
-            synthetic = synthesis.synthesize(experiment, settings)
             lab.warehouse.run(
                 "training.add",
                 training=training,
                 fingerprint=fingerprint,
                 settings=settings.model_dump_json(),
-                digests=json.dumps({"experiment": experiment.digest}),
-                synthetic_ive=synthetic.to_bytes(),
-                participants=json.dumps(disagreement(experiment)),
+                **_findings(experiment, settings),
             )
     return training
 
 
+def _findings(experiment: Experiment | None, settings: MethodSettings) -> dict[str, object]:
+    """The columns of a training that come from its experiment."""
+    if experiment is None:
+        return {"digests": "{}", "synthetic_ive": None, "participants": None, "ranking": None}
+    progress.report("Expanding the experiment")
+    return {
+        "digests": json.dumps({"experiment": experiment.digest}),
+        "synthetic_ive": synthesis.synthesize(experiment, settings).to_bytes(),
+        "participants": json.dumps(disagreement(experiment)),
+        # The paper's ranking trains networks, which is a stage of its own.
+        "ranking": None if settings.follows_paper else json.dumps(rank_factors(experiment)),
+    }
+
+
 def adopt_if_current(run: OfficeRun, training: str) -> None:
     """Make it the office's training, unless it is of other ratios, or a repeat of an old task."""
-    if training != run.state.training and (experiment := office_experiment(run.lab, run.office)):
-        fingerprint = _fingerprint(experiment, run.lab.settings.method)
+    if training != run.state.training:
+        fingerprint = _fingerprint(office_experiment(run.lab, run.office), run.lab.settings.method)
         if training == _latest_training(run.lab, run.office, fingerprint):
             run.state.training = training
 
 
-def _fingerprint(experiment: Experiment, settings: MethodSettings) -> str:
-    return digest(versions.METHOD_VERSION, experiment.digest, settings.under_first_names())
+def _fingerprint(experiment: Experiment | None, settings: MethodSettings) -> str:
+    version = versions.PAPER_METHOD_VERSION if settings.follows_paper else versions.METHOD_VERSION
+    return digest(version, experiment and experiment.digest, settings.under_first_names())
 
 
 def _latest_training(lab: Lab, office: str, fingerprint: str) -> str:
@@ -81,10 +102,12 @@ def train_mixtures(lab: Lab, training: str) -> None:
     with lab.warehouse.lock("training", training):
         if lab.warehouse.rows("training.ratios", training=training):
             return
+        stored = StoredModels(lab.warehouse).training(training)
+        if stored.synthetic is None:
+            return
         progress.report("Starting TensorFlow")
         from bpm_tasks.method.network import mixture
 
-        stored = stored_training(lab.warehouse, training)
         checkpoint = StoredCheckpoint(lab.warehouse, training, "mixtures")
         trained = mixture.train(stored.synthetic, stored.settings, progress.report, checkpoint)
         with lab.warehouse.transaction() as transaction:
@@ -107,18 +130,15 @@ def rank_features(lab: Lab, training: str) -> None:
     with lab.warehouse.lock("ranking", training):
         if lab.warehouse.rows("training.summary", training=training)[0].ranking:
             return
+        stored = StoredModels(lab.warehouse).training(training)
+        if stored.synthetic is None:
+            return
         from bpm_tasks.method.network import ranking
 
-        stored = stored_training(lab.warehouse, training)
         checkpoint = StoredCheckpoint(lab.warehouse, training, "ranking")
         found = ranking.rank_features(
             stored.synthetic, stored.settings, progress.report, checkpoint
         )
-        factors = [{"factor": factor, "r2": r2} for factor, r2 in found.r2.items()]
         with lab.warehouse.transaction() as transaction:
             transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
-            transaction.run(
-                "training.add_ranking",
-                training=training,
-                ranking=json.dumps({"factors": factors, "note": found.note}),
-            )
+            transaction.run("training.add_ranking", training=training, ranking=json.dumps(found))

@@ -18,7 +18,7 @@ _LIBRARIES = (
     "matplotlib.backends.backend_agg",
     "mlflow.store.model_registry.sqlalchemy_store",
     "mlflow.store.tracking.sqlalchemy_store",
-    "sklearn.linear_model",
+    "hmmlearn.hmm",
     "sqlalchemy.dialects.postgresql",
 )
 

@@ -37,7 +37,7 @@ def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
 
 def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
     """Take each office from its experiment to its report. Returns the offices' failures."""
-    return _run_offices(lab, options, synthesize, (train, score, promote, rank))
+    return _run_offices(lab, options, synthesize, (train, calibrate, score, promote, rank))
 
 
 def rescore(lab: Lab) -> list[str]:
@@ -45,7 +45,9 @@ def rescore(lab: Lab) -> list[str]:
     from bpm_tasks.sensors.ingest.load import LoadCounts
 
     _refresh_events(lab, LoadCounts())
-    return _run_offices(lab, DEFAULT_OPTIONS, lambda run: run.state.training, (score, promote))
+    return _run_offices(
+        lab, DEFAULT_OPTIONS, lambda run: run.state.training, (calibrate, score, promote)
+    )
 
 
 def chosen_offices(lab: Lab, options: RunOptions) -> list[str]:
@@ -55,12 +57,11 @@ def chosen_offices(lab: Lab, options: RunOptions) -> list[str]:
 
 
 def synthesize(run: OfficeRun) -> str | None:
-    """Returns the id of the training that the later stages work on, if there is an experiment."""
+    """Returns the id of the training that the later stages work on, if there is one."""
     from bpm_tasks.models.training import expand_experiment
 
     with _record_stage_error(run, "synthesize"):
-        # An office whose experiment is taken away keeps its models, and they are still scored.
-        return expand_experiment(run) or run.state.training
+        return expand_experiment(run)
 
 
 def train(run: OfficeRun, training: str) -> None:
@@ -83,11 +84,21 @@ def rank(run: OfficeRun, training: str) -> None:
             log_ranking(run, training)
 
 
+def calibrate(run: OfficeRun, training: str) -> None:
+    from bpm_tasks.models.calibrating import calibrate_if_due
+
+    with _record_stage_error(run, "calibrate"):
+        if not (run.options.window or run.options.ratios):
+            calibrate_if_due(run, training)
+        if not run.options.dry_run:
+            run.registry.register_missing(training)
+
+
 def score(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.registry.scores import log_scores, log_window_scores
 
     with _record_stage_error(run, "score"):
-        scoring = run.scorer.score(training, run.options.window)
+        scoring = run.scoring(training, run.options.window)
         if not run.options.is_full_run:
             progress.tell(f"{run.office}: {scoring.summary}")
         if run.options.dry_run:
@@ -96,7 +107,7 @@ def score(run: OfficeRun, training: str) -> None:
             log_window_scores(run, scoring)
             return
         if training == run.state.training:
-            run.state.scoring = scoring.scoring
+            run.state.scoring = scoring.id if scoring.card else None
         log_scores(run, scoring)
 
 
@@ -117,7 +128,23 @@ def report(run: OfficeRun) -> None:
 
     if not run.options.dry_run:
         with _record_stage_error(run, "report"):
+            _assess_holder(run)
             write_report(run)
+
+
+def _assess_holder(run: OfficeRun) -> None:
+    """Replay the holder, or the best candidate while there is none."""
+    from bpm_tasks.models.promotion.history import latest_decision
+    from bpm_tasks.models.registry.scores import log_assessment
+
+    if training := run.state.training:
+        scoring = run.scoring(training)
+        model = latest_decision(run.lab.warehouse, run.office).holder or scoring.best
+        run.state.assessment = (
+            scoring.assessment_id(model) if model and scoring.assess(model) else None
+        )
+        if model:
+            log_assessment(run, scoring, model)
 
 
 def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method.scoring.names import LEAST_DIFFERENCE
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
 
@@ -26,14 +27,30 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
     decision = latest_decision(warehouse, office)
     scored = warehouse.row("scoring.scorecard", scoring=state.scoring)
     card = scored.scorecard if scored else {}
-    holder = {"version": decision.version, "alpha": decision.alpha, "brier": decision.brier}
+    holder = {
+        "version": decision.version,
+        "alpha": decision.alpha,
+        "calibrated": bool(decision.calibration),
+    }
+    assessed = warehouse.row("scoring.assessment", assessment=state.assessment)
+    assessment = assessed.summary if assessed and card else {}
+    if decision.holder and assessment.get("model") != list(decision.holder):
+        assessment = {}  # The alias has moved since. The next run assesses the new holder.
+    verdict, brier = None, decision.brier
+    if decision.holder and assessment:
+        sizes = {"events": card["events"], "days": card["days"]}
+        verdict = {**assessment["verdict"], **sizes, "scores": assessment["scores"]}
+        brier = assessment["scores"]["brier"]
+    stated_timer = lab.folder.office(office).off_after_min
     training = warehouse.row("training.summary", training=state.training)
     baselines = card.get("baselines", {})
     return {
-        "augmented": {**holder, "pinned": decision.pinned} if decision.holder else None,
+        "augmented": {**holder, "brier": brier, "pinned": decision.pinned}
+        if decision.holder
+        else None,
         "reason": decision.reason
-        if lab.folder.office(office).experiment or decision.holder
-        else "It has no experiment, so it is only monitored.",
+        if lab.folder.office(office).experiment or training
+        else "It has no experiment, and nothing has been calibrated.",
         "problem": warehouse.rows("status.problem", office=office)[0].problem,
         **_records(lab, "status.events", office=office)[0],
         "loggers": _records(lab, "status.loggers", office=office),
@@ -43,11 +60,21 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "participants": training and training.participants,
         "updated": card.get("updated", []),
         "cross_validated": card.get("cross_validated"),
+        "calibrated": card.get("calibrated"),
         "baselines": baselines,
+        "verdict": verdict,
+        "replay": assessment.get("replay"),
+        "control": {
+            "off_after_min": card.get("off_after_min")
+            if stated_timer is None
+            else stated_timer or None
+        },
+        "experiment_gain": card.get("experiment_gain"),
+        "habits_changed_on": card.get("habits_changed_on"),
         "beaten_by": [
             name
             for name, errors in baselines.items()
-            if decision.brier is not None and errors["brier"] < decision.brier
+            if brier is not None and errors["brier"] < brier - LEAST_DIFFERENCE
         ],
     }
 

@@ -1,11 +1,19 @@
 -- A lamp does not switch itself on. This finds a light-state channel that came on by day, with
--- nobody in during that hour, on two days or more that are at most a week apart.
+-- nobody in during that hour and no step on the desk, on two days or more at most a week apart.
 WITH vacant AS (
     SELECT hour
     FROM bpm.hours
     WHERE office = :office AND quantity = 'occupancy'
     GROUP BY hour
     HAVING max(on_s) = 0 AND max(known_s) = 3600
+),
+
+-- A lamp is a sharp rise, where daylight is a slow one. Then the motion sensor missed someone.
+stepped AS (
+    SELECT hour
+    FROM bpm.hours
+    WHERE office = :office AND quantity = 'illuminance' AND place = 'desk'
+        AND sharpest_rise >= greatest(10, 0.5 * (highest - lowest))
 ),
 
 days AS (
@@ -16,6 +24,7 @@ days AS (
         AND date_part('hour', hour) BETWEEN 3 AND 17
         AND hour IN (SELECT hour FROM vacant)
         AND hour + interval '1 hour' IN (SELECT hour FROM vacant)
+        AND hour NOT IN (SELECT hour FROM stepped)
 ),
 
 pairs AS (

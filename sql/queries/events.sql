@@ -81,6 +81,22 @@ COPY bpm.office_events (
     office, occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
 ) FROM STDIN (FORMAT csv);
 
+-- name: remove_stay_daylight
+DELETE FROM bpm.stay_daylight
+WHERE office = :office AND observed_at >= :first_day
+    AND floor(date_part('epoch', observed_at) / 86400) = ANY(:days);
+
+-- name: add_stay_daylight
+COPY bpm.stay_daylight (office, observed_at, lux) FROM STDIN (FORMAT csv);
+
+-- name: stay_daylight
+SELECT CAST(1000 * date_part('epoch', observed_at) AS bigint) AS ms, lux
+FROM bpm.stay_daylight
+WHERE office = :office;
+
+-- name: held_back
+SELECT since, until FROM bpm.failed_stretches WHERE office = :office AND holds_back;
+
 -- name: forget_days
 UPDATE bpm.office_days SET signature = '';
 
@@ -97,7 +113,7 @@ FROM STDIN (FORMAT csv);
 -- name: add_light_hours
 COPY bpm.hours (
     office, place, logger, quantity, hour, first_at, last_at, readings, lowest, highest,
-    at_highest, mean
+    at_highest, mean, sharpest_rise
 ) FROM STDIN (FORMAT csv);
 
 -- name: begin_checks

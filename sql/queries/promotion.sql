@@ -1,5 +1,5 @@
 -- name: latest
-SELECT action, reason, training, alpha, version, brier, pinned, evidence
+SELECT action, reason, training, alpha, calibration, version, brier, pinned, evidence
 FROM bpm.promotion_decisions
 WHERE office = :office
 ORDER BY decision_id DESC
@@ -7,16 +7,17 @@ LIMIT 1;
 
 -- name: add
 INSERT INTO bpm.promotion_decisions (
-    office, action, reason, training, alpha, version, brier, pinned, evidence, rerun_evidence
+    office, action, reason, training, alpha, calibration, version, brier, pinned, evidence,
+    rerun_evidence
 )
 VALUES (
-    :office, :action, :reason, :training, :alpha, :version, :brier, :pinned, :evidence,
-    :rerun_evidence
+    :office, :action, :reason, :training, :alpha, :calibration, :version, :brier, :pinned,
+    :evidence, :rerun_evidence
 );
 
 -- name: changes
 -- The decisions that moved the alias.
-SELECT decided_at, action, training, alpha, version, brier, reason
+SELECT decided_at, action, training, alpha, version, brier, reason, calibration
 FROM bpm.promotion_decisions
 WHERE office = :office AND action IN ('promoted', 'chosen', 'rolled back')
 ORDER BY decision_id;

@@ -1,12 +1,12 @@
 -- name: versions
-SELECT training, alpha, version, run_id, parent_run_id
+SELECT training, alpha, calibration, version, run_id, parent_run_id
 FROM bpm.versions
 WHERE registry = :registry AND office = :office
 ORDER BY version;
 
 -- name: add_versions
-COPY bpm.versions (registry, office, training, alpha, version, run_id, parent_run_id)
-FROM STDIN (FORMAT csv);
+COPY bpm.versions (registry, office, training, alpha, calibration, version, run_id, parent_run_id)
+FROM STDIN (FORMAT csv, FORCE_NOT_NULL (calibration));
 
 -- name: next_step
 SELECT nextval('bpm.metric_steps') AS step;
@@ -14,6 +14,3 @@ SELECT nextval('bpm.metric_steps') AS step;
 -- name: forget_deleted
 DELETE FROM bpm.versions
 WHERE registry = :registry AND office = :office AND run_id <> ALL(CAST(:run_ids AS text[]));
-
--- name: forget_training
-DELETE FROM bpm.versions WHERE registry = :registry AND office = :office AND training = :training;

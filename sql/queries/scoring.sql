@@ -16,3 +16,10 @@ SELECT scorecard FROM bpm.scorings WHERE scoring = :scoring;
 INSERT INTO bpm.scorings (scoring, office, training, scorecard)
 VALUES (:scoring, :office, :training, :scorecard)
 ON CONFLICT DO NOTHING;
+
+-- name: assessment
+SELECT summary FROM bpm.assessments WHERE assessment = :assessment;
+
+-- name: add_assessment
+INSERT INTO bpm.assessments (assessment, summary) VALUES (:assessment, :summary)
+ON CONFLICT DO NOTHING;

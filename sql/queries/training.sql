@@ -6,8 +6,10 @@ FROM bpm.trainings WHERE training = :training;
 SELECT settings, digests, synthetic_ive FROM bpm.trainings WHERE training = :training;
 
 -- name: add
-INSERT INTO bpm.trainings (training, fingerprint, settings, digests, synthetic_ive, participants)
-VALUES (:training, :fingerprint, :settings, :digests, :synthetic_ive, :participants);
+INSERT INTO bpm.trainings (
+    training, fingerprint, settings, digests, synthetic_ive, participants, ranking
+)
+VALUES (:training, :fingerprint, :settings, :digests, :synthetic_ive, :participants, :ranking);
 
 -- name: add_digests
 UPDATE bpm.trainings SET digests = digests || CAST(:digests AS jsonb) WHERE training = :training;

@@ -1,13 +1,12 @@
 CREATE OR REPLACE VIEW public.events AS
-SELECT office, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on
+SELECT office, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on, light_before
 FROM bpm.office_events;
 
 -- The events that models are scored on.
 CREATE OR REPLACE VIEW public.scored_events AS
 SELECT
     e.office, e.occurred_at, e.kind, e.occupied, e.leave, e.outdoor, e.work_area_lux, e.light_on,
-    coalesce(e.light_before, false) AS light_before,
-    e.absence_s,
+    e.light_before, e.absence_s,
     (e.occurred_at AT TIME ZONE o.timezone)::date AS day
 FROM (
     SELECT *, CASE WHEN NOT occupied THEN

@@ -1,82 +1,92 @@
-"""A simulated occupant's lab, and the truth about a year that the lab has not seen.
-
-`python -m tests.design.occupants LOGGED_DAYS SEED...` prints the errors.
-"""
+"""A simulated person's lab, and the truth about a year that the lab has not seen."""
 
 import json
-import sys
-import tempfile
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 
-from bpm_tasks._util.times import DAY_MS, to_ms
+from bpm_tasks._util.times import DAY_MS, HOUR_MS, to_ms
 from bpm_tasks.demo.experiment import simulate_experiment
-from bpm_tasks.demo.habits import always_switches_on, prefers_daylight
-from bpm_tasks.demo.occupant import simulate_events
-from bpm_tasks.demo.office import TIMEZONE
+from bpm_tasks.demo.occupant import simulate_behaviour
+from bpm_tasks.demo.office import TIMEZONE, simulate_office
 from bpm_tasks.demo.presence import simulate_stays
 from bpm_tasks.demo.sky import simulate_sky
-from tests.labs import simulated_lab
+from bpm_tasks.method.scoring.baselines import lightswitch_2002
 
-OCCUPANTS = always_switches_on, prefers_daylight
 TRUE_YEARS = 20
+CONTEXT = ["occupied", "leave", "outdoor", "work_area_lux", "light_before"]
 
 
-def unseen_year(habits, seed):
-    """A year's hourly daylight and stays, and the true occupant's lit hours.
+@dataclass
+class UnseenYear:
+    hourly_lux: np.ndarray
+    timetable: str
+    events: pd.DataFrame  # Of one year, each with its true chance.
+    lit_hours: float  # The mean of 20 years with those very stays.
 
-    Those are means over 20 years under that sky: with those very stays, and with new ones.
-    """
-    rng, zone = np.random.default_rng([seed, 2017]), ZoneInfo(TIMEZONE)
+    def brier(self, predicted):
+        """The expected score, which has none of the luck of one year's outcomes."""
+        true = self.events["chance"]
+        return float(((predicted - true) ** 2 + true * (1 - true)).mean())
+
+
+@cache
+def unseen_year(person, off_after_min=None):
+    rng, zone = np.random.default_rng([person.seed, 2017]), ZoneInfo(TIMEZONE)
     opening = datetime(2017, 1, 1, tzinfo=zone)
-    sky = simulate_sky(to_ms(opening), to_ms(opening) + 365 * DAY_MS, rng)
-    midnights = [opening + timedelta(days=day) for day in range(365)]
-
-    def lit_hours(stays):
-        events = simulate_events(stays, sky, habits, rng)
-        return events["occurred_at"].diff().shift(-1)[events["light_on"]].sum() / timedelta(hours=1)
-
-    stays = simulate_stays(midnights, rng)
+    end_ms = to_ms(opening) + 365 * DAY_MS
+    sky = simulate_sky(to_ms(opening), end_ms, rng)
+    stays = simulate_stays([opening + timedelta(days=day) for day in range(365)], rng)
+    years = [simulate_behaviour(stays, sky, person, rng, off_after_min) for _ in range(TRUE_YEARS)]
+    switches_ms = (
+        np.append(year.lamp(rng).times_ms, [end_ms] * 2).clip(max=end_ms) for year in years
+    )
     moments = [[datetime.fromtimestamp(second, zone) for second in stay[:2]] for stay in stays]
-    timetable = "day,from,until\n" + "".join(f"{a:%F,%T},{b:%T}\n" for a, b in moments)
-    truths_h = {
-        "given": np.mean([lit_hours(stays) for _ in range(TRUE_YEARS)]),
-        "resampled": np.mean(
-            [lit_hours(simulate_stays(midnights, rng)) for _ in range(TRUE_YEARS)]
-        ),
+    events = years[0].events
+    return UnseenYear(
+        sky.desk_lux[:-1].reshape(8760, 60).mean(axis=1),
+        "day,from,until\n" + "".join(f"{a:%F,%T},{b:%T}\n" for a, b in moments),
+        events.assign(absence_s=-events["occurred_at"].diff(-1).dt.total_seconds()),
+        np.mean([np.diff(each)[::2].sum() for each in switches_ms]) / HOUR_MS,
+    )
+
+
+def add_person(lab, name, person, days, **options):
+    """Their office's exports, and their own answers to the 36 sequences."""
+    serial = 1000 * (1 + len(list(lab.root.glob("*.csv"))))
+    office = simulate_office(
+        days=days, interval_s=60, habits=person, seed=person.seed, first_serial=serial, **options
+    )
+    office.write_exports(lab.inbox, download_every_h=24 * 14)
+    simulate_experiment(person, seed=person.seed).to_csv(lab.root / f"{name}.csv", index=False)
+    lab.add_office(name, office, f"{name}.csv")
+
+
+def judge(lab, name, year, years=200):
+    """The promoted model on the unseen year, through `bpm predict` and `bpm simulate`."""
+    folder = lab.root / f"year-of-{name}"
+    folder.mkdir(exist_ok=True)
+    year.events[CONTEXT].to_csv(folder / "contexts.csv", index=False)
+    np.savetxt(folder / "lux.csv", year.hourly_lux)
+    (folder / "stays.csv").write_text(year.timetable)
+    lines = lab.bpm("predict", name, folder / "contexts.csv").stdout.splitlines()
+    predicted = np.array([float(line.rpartition(",")[2]) for line in lines[1:]])
+    design = "--daylight", "lux.csv", "--presence", "stays.csv", "--watts", 100, "--years", years
+    lab.bpm("simulate", name, *design, "--out", ".", cwd=folder)
+    summary = json.loads((folder / "summary.json").read_text())
+    ours = summary["augmented"]["lit_hours"]
+    return {
+        "brier": year.brier(predicted),
+        "lightswitch": year.brier(lightswitch_2002(year.events)),
+        "true": year.brier(year.events["chance"]),
+        "error": ours["mean"] / year.lit_hours - 1,
+        "existing_error": summary["existing"]["lit_hours"]["mean"] / year.lit_hours - 1,
+        "holds": ours["low"] <= year.lit_hours <= ours["high"],
+        "width": (ours["high"] - ours["low"]) / year.lit_hours,
+        "calibrated": summary["model"]["calibrated"],
+        "replay_misses": summary["replay"]["misses"],
     }
-    return sky.desk_lux[:-1].reshape(8760, 60).mean(axis=1), timetable, truths_h
-
-
-def errors(root, habits, logged_days, seed):
-    """The relative errors in lit hours of the augmented BPM and of the existing BPM.
-
-    Once with the unseen days' presence given, and once with the logged days resampled.
-    """
-    lab = simulated_lab(root, days=logged_days, interval_s=60, habits=habits, seed=seed)
-    experiment = simulate_experiment(habits, seed=seed)
-    experiment.to_csv(lab.root / "ive.csv", index=False)
-    hourly_lux, timetable, truths_h = unseen_year(habits, seed)
-    np.savetxt(lab.root / "lux.csv", hourly_lux)
-    (lab.root / "stays.csv").write_text(timetable)
-    lab.run()
-    found = {}
-    for name, presence in {"given": "stays.csv", "resampled": "measured"}.items():
-        design = "--daylight", "lux.csv", "--presence", presence, "--watts", 100, "--out", "year"
-        lab.bpm("simulate", "room", *design, cwd=lab.root)
-        summary = json.loads((lab.root / "year/summary.json").read_text())
-        lit_h = (summary[model]["lit_hours"]["mean"] for model in ("augmented", "existing"))
-        found[name] = [each / truths_h[name] - 1 for each in lit_h]
-    return found
-
-
-if __name__ == "__main__":
-    logged_days, *seeds = map(int, sys.argv[1:])
-    for seed in seeds:
-        for habits in OCCUPANTS:
-            with tempfile.TemporaryDirectory() as root:
-                found = errors(root, habits, logged_days, seed)
-            shown = (f"{name} {a:+.1%} (existing {b:+.1%})" for name, (a, b) in found.items())
-            print(f"{habits.__name__} seed {seed}: {', '.join(shown)}", flush=True)

@@ -46,6 +46,24 @@ def test_a_design_with_no_office_takes_the_standard_day(trained, tmp_path):
     assert summary["presence"]["source"] == "standard"
     assert summary["decisions"]["office"] == 0 < summary["decisions"]["experiment"]
     assert summary["follows_presence"]["lit_hours"]["mean"] == 260 * 7.5
+    assert summary["replay"] is None
+
+
+def test_the_existing_bpm_alone_gives_the_existing_bpms_hours_in_a_windowless_design(
+    finished, tmp_path
+):
+    (tmp_path / "dark.txt").write_text("0\n" * 8760)
+    options = "--daylight", tmp_path / "dark.txt", "--presence", "standard", "--alpha", 0
+    summary = simulate(finished, tmp_path / "year", *options)
+    ours, published = (summary[name]["lit_hours"]["mean"] for name in ("augmented", "existing"))
+    assert published == pytest.approx(260 * (7.5 + 0.5 * 0.914 + 0.614), rel=0.01)
+    assert ours == pytest.approx(published, rel=0.03)
+
+
+def test_it_says_how_much_of_the_year_is_beyond_the_observed_daylight(finished, tmp_path):
+    (tmp_path / "sun.txt").write_text("300\n" * 4380 + "9000\n" * 4380)
+    summary = simulate(finished, tmp_path / "year", "--daylight", tmp_path / "sun.txt")
+    assert summary["outside_observed_daylight"] == pytest.approx(0.5, abs=0.03)
 
 
 def test_energyplus_uses_the_same_energy_in_the_same_hours(finished, tmp_path):

@@ -1,11 +1,13 @@
-import pytest
+from bpm_tasks.demo.person import Person
+from tests.design.occupants import add_person, judge, unseen_year
 
-from tests.design.occupants import OCCUPANTS, errors
 
-
-@pytest.mark.parametrize("habits", OCCUPANTS)
-def test_unseen_lit_hours_are_near_the_truth_and_nearer_than_the_existing_bpm(lab, habits):
-    # Five logged weeks leave more sampling error than this: see docs/simulation.md.
-    for augmented, existing in errors(lab.root, habits, logged_days=180, seed=0).values():
-        assert abs(augmented) < 0.10
-        assert abs(augmented) < abs(existing)
+def test_an_unseen_year_is_predicted_better_than_by_lightswitch_and_lies_in_the_band(lab):
+    """One person, so the bounds are loose. `make bench ARGS=accuracy` has thirty."""
+    lab.append("[method]\nratios = [0, 0.5, 1]\n")
+    add_person(lab, "room", Person(), days=35)
+    lab.run()
+    found = judge(lab, "room", unseen_year(Person()), years=60)
+    assert found["brier"] - found["true"] < 0.25 * (found["lightswitch"] - found["true"])
+    assert abs(found["error"]) < min(0.2, abs(found["existing_error"]))
+    assert found["holds"]

@@ -103,6 +103,7 @@ def scenes(finished_original, tmp_path_factory):
     return {
         "ingestion": files,
         "training": method,
+        "calibration": method,
         "registration": method,
         "promotion": scene(poor_holder),
     }
@@ -115,7 +116,9 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize("stage", ["ingestion", "training", "registration", "promotion"])
+@pytest.mark.parametrize(
+    "stage", ["ingestion", "training", "calibration", "registration", "promotion"]
+)
 def test_kill_9(scenes, folder, stage, seed):
     scene = scenes[stage]
     lab = scene.before.copy(folder)

@@ -25,6 +25,7 @@ from bpm_tasks.pipeline import stages
 STAGES = {
     "ingestion": (stages, "ingest"),
     "training": (training, "train_mixtures"),
+    "calibration": (stages, "calibrate"),
     "registration": (OfficeRegistry, "register_missing"),
     "promotion": (automatic, "promote"),
 }

@@ -6,11 +6,13 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.experiment.reader import read_experiment
+from bpm_tasks.method.factors import FACTORS
 
 LUX = {"dark": 200, "normal": 500, "bright": 700}
 SITUATIONS = [(True, "none"), (False, "short"), (False, "long"), (False, "none")]
-CONTEXT = ["occupied", "leave", "outdoor", "work_area_lux"]
+CONTEXT = ["occupied", "leave", "outdoor", "light_before", "work_area_lux"]
 
 
 def likes_daylight(event, leave, outdoor, lux):
@@ -41,12 +43,13 @@ def simulate(habit, *, name="P1", apart=False, repeats=1, seed=0):
     return pd.DataFrame(rows, columns=columns.split(","))
 
 
-def as_experiment(*tables):
-    return read_experiment(pd.concat(tables).to_csv(index=False).encode())
+def as_experiment(*tables, factors=FACTORS):
+    return read_experiment(pd.concat(tables).to_csv(index=False).encode(), factors)
 
 
-def paper():
-    return read_experiment((files("bpm_tasks") / "data/paper_experiment.csv").read_bytes())
+def paper(factors=FACTORS):
+    content = (files("bpm_tasks") / "data/paper_experiment.csv").read_bytes()
+    return read_experiment(content, factors)
 
 
 EXPERIMENTS = {
@@ -58,22 +61,23 @@ EXPERIMENTS = {
 
 def frequencies(experiment):
     decisions = experiment.rows.query("event != 'initial'")
-    return decisions.groupby(CONTEXT, as_index=False)["light_on"].mean()
+    by_context = decisions.groupby(experiment.factors.columns, as_index=False)
+    return by_context.agg(light_on=("light_on", "mean"), trials=("light_on", "size"))
 
 
 def grid(lux):
-    rows = [(*s, outdoor, x) for s, outdoor, x in itertools.product(SITUATIONS, LUX, lux)]
+    rows = [(*s, *rest) for s, *rest in itertools.product(SITUATIONS, LUX, [False, True], lux)]
     return pd.DataFrame(rows, columns=CONTEXT)
 
 
-def observed_curves(experiment, lux):
-    """The observed frequencies on `grid(lux)`, between the tested levels and held beyond."""
-    curves = []
-    for (occupied, leave), outdoor in itertools.product(SITUATIONS, LUX):
-        seen = frequencies(experiment)
-        seen = seen[(seen["occupied"] == occupied) & (seen["leave"] == leave)]
-        if seen["work_area_lux"].duplicated().any():
-            seen = seen[seen["outdoor"] == outdoor]
-        seen = seen.sort_values("work_area_lux")
-        curves.append(np.interp(lux, seen["work_area_lux"], seen["light_on"]))
-    return np.concatenate(curves)
+def existing_as_published(contexts, curve=hunt):
+    """Pigg's table, averaged over absences whose density falls as their length squared."""
+    short = (10 * 0.086 + 0.314) / 11
+    long = 0.6 * 0.386 + 0.3 * 0.60 + 0.1 * 0.96
+    left_on = 1 - contexts["leave"].map({"short": short, "long": long, "none": 0.999})
+    at_entry = np.where(contexts["light_before"], 1, curve(contexts["work_area_lux"]))
+    return np.where(contexts["occupied"], at_entry, contexts["light_before"] * left_on)
+
+
+def known_answer(synthetic, alpha, contexts):
+    return alpha * synthetic.chance(contexts) + (1 - alpha) * existing_as_published(contexts)

@@ -55,7 +55,7 @@ def test_other_spellings_predict_the_same_and_are_left_alone(network, respell):
 
 
 def test_a_missing_outdoor_level_is_averaged_over(network):
-    three = grid([300]).query("occupied")
+    three = grid([300]).query("occupied and light_before")
     for unknown in (three.drop(columns="outdoor"), three.assign(outdoor=[None, np.nan, ""])):
         assert network.predict(unknown) == pytest.approx([network.predict(three).mean()] * 3)
 

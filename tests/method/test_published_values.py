@@ -2,7 +2,7 @@ import pytest
 
 from bpm_tasks.method.existing import existing_bpm, gunay, hunt, reinhart_voss
 from bpm_tasks.method.experiment.hmm import paper_probabilities
-from bpm_tasks.method.factors import FACTORS
+from bpm_tasks.method.factors import PAPER_FACTORS
 from bpm_tasks.method.settings import MethodSettings
 from tests.method.participants import LUX, paper
 
@@ -15,7 +15,7 @@ TABLE_6 = {  # occupied, leave: the light on at dark, normal, bright, then the l
 
 
 def test_tables_5_and_6():
-    initial, transitions, observations = paper_probabilities(paper().rows, FACTORS)
+    initial, transitions, observations = paper_probabilities(paper().rows, PAPER_FACTORS)
     assert initial.tolist() == pytest.approx([0.5, 0.5])
     on_then_off = transitions.reindex(index=[True, False], columns=[True, False])
     assert on_then_off.round(2).to_numpy().tolist() == [[0.35, 0.65], [0.96, 0.04]]

@@ -5,8 +5,9 @@ from unittest.mock import patch
 import pytest
 from mlflow import MlflowClient
 
-from bpm_tasks.demo.habits import follows_experiment, follows_hunt
+from bpm_tasks.demo.habits import follows_experiment, follows_lightswitch
 from bpm_tasks.demo.office import simulate_office
+from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.method import versions
 from bpm_tasks.models.fingerprint import input_fingerprint
@@ -23,13 +24,35 @@ def test_a_real_office_gets_a_third_of_hunts_error_and_a_second_run_does_nothing
     office = status["offices"]["mons"]
     assert office["augmented"]["brier"] == office["cross_validated"]["brier"]
     assert office["augmented"]["brier"] <= office["baselines"]["hunt"]["brier"] / 3
+    assert office["augmented"]["brier"] <= 0.105
+    assert office["baselines"]["lightswitch_2002"]["brier"] == pytest.approx(0.163, abs=0.002)
     assert lab.value("SELECT count(*) FROM readings WHERE quantity = 'illuminance'") == 20_560
     assert "Training" not in lab.bpm("run").stderr
     assert (lab.status(), lab.work_done()) == (status, done)
 
 
+@needs_shared
+def test_one_model_has_one_score_wherever_and_whenever_it_is_shown(mons):
+    def scores():
+        office = mons.status()["offices"]["mons"]
+        with mons.open() as lab, mlflow_client(lab) as client:
+            version = client.get_model_version_by_alias("bpm-mons", "augmented")
+            logged = client.get_run(version.run_id).data.metrics["brier"]
+        assert f"Brier score is {logged:.3f}" in version.description
+        assert f"Brier score of {logged:.3f}" in (mons.root / "reports/mons.html").read_text()
+        (own,) = (
+            each for each in office["updated"] if each["alpha"] == float(version.tags["alpha"])
+        )
+        decided = mons.value("SELECT brier FROM decisions ORDER BY decided_at DESC LIMIT 1")
+        return [office["augmented"]["brier"], own["brier"], logged, decided]
+
+    before = scores()
+    mons.run(retrain="again")
+    assert before + scores() == pytest.approx([before[0]] * 8, abs=1e-12)
+
+
 @pytest.mark.parametrize(
-    ("habits", "lowest", "highest"), [(follows_hunt, 0, 0.3), (follows_experiment, 0.7, 1)]
+    ("habits", "lowest", "highest"), [(follows_lightswitch, 0, 0.3), (follows_experiment, 0.7, 1)]
 )
 def test_the_office_picks_the_ratio(trained, habits, lowest, highest):
     office = simulate_office(habits=habits, seed=5, interval_s=30, first_serial=2001)
@@ -47,7 +70,7 @@ def test_new_readings_are_scored_without_tensorflow(trained):
             file.rename(trained.inbox / file.name)
     script = "import sys; sys.modules['tensorflow'] = None; from bpm_tasks.cli import main; main()"
     subprocess.run([sys.executable, "-c", script, "run"], cwd=trained.root, check=True)
-    assert trained.work_done()[:3] == (1, 11, 2)
+    assert trained.work_done()[:3] == (1, 12, 2)
 
 
 @pytest.mark.parametrize("version", ["METHOD_VERSION", "SCORING_VERSION"])

@@ -1,12 +1,5 @@
-import numpy as np
-import pandas as pd
-import pytest
-
 from bpm_tasks.demo.experiment import simulate_experiment
 from bpm_tasks.demo.habits import prefers_daylight
-from bpm_tasks.method.factors import FACTORS
-from bpm_tasks.method.scoring.measures import Outcomes
-from bpm_tasks.reporting.report.verdict import verdict
 from tests.browser import browser_page, screenshot
 from tests.labs import u12
 from tests.shared import needs_shared
@@ -34,6 +27,7 @@ def test_it_starts_with_the_answer_and_only_the_models_figures_go_to_mlflow(fini
     assert f"version {room['augmented']['version']} of bpm-room" in answer
     assert f"Brier score of {room['augmented']['brier']:.3f}" in answer
     assert f"On {room['scored_events']} events of {room['scored_days']} days" in answer
+    assert f"the real lamp for {room['replay']['measured_lit_hours']:.1f}" in answer
     assert figures == 6
     in_mlflow = {file.stem for file in (finished.root / "mlflow").rglob("*.png")}
     assert in_mlflow == {"curves", "errors", "calibration", "ranking"}
@@ -68,16 +62,8 @@ def test_it_follows_a_choice_by_hand_and_shows_how_participants_differ(trained):
     assert "span the 3 participants" in text
 
 
-def test_the_verdict_is_no_better_than_the_cross_validated_score():
-    events = pd.DataFrame(
-        {
-            "day": range(4),
-            "light_on": True,
-            "occupied": True,
-            "leave": "none",
-            "outdoor": None,
-            "work_area_lux": 9.0,
-        }
-    )
-    found = verdict(np.full(4, 0.9), np.full(4, 0.5), Outcomes.of(events, FACTORS), reported=0.05)
-    assert (found.augmented, found.existing, found.gain) == pytest.approx((0.05, 0.25, 0.8))
+def test_a_replay_that_misses_is_the_headline(trained):
+    trained.bpm("promote", "room", "--alpha", 0)
+    assert trained.status()["offices"]["room"]["replay"]["misses"]
+    text, _ = rendered(trained, "room")
+    assert text.startswith("Lighting in room The model gives too few lit hours")

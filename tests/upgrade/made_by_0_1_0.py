@@ -14,13 +14,19 @@ from pathlib import Path
 import mlflow.pyfunc
 import pandas as pd
 import typer
+from bpm_tasks.experiment.reader import read_experiment
+from bpm_tasks.method.mixture import train
+from bpm_tasks.method.ranking import rank_features
+from bpm_tasks.method.synthesis import synthesize
 from bpm_tasks.registry.connection import mlflow_client
 from bpm_tasks.resources import DATA
 from bpm_tasks.simulated.office import simulate_office
+from bpm_tasks.training.steps import _fingerprint
 
 from bpm_tasks.cli import app
 from bpm_tasks.lab.opened import open_lab
 from bpm_tasks.lab.scaffold import office_table
+from bpm_tasks.method.settings import MethodSettings
 
 SETTINGS = """timezone = "America/Chicago"
 date_order = "mdy"
@@ -37,6 +43,15 @@ CONTEXTS = """occupied,leave,outdoor,work_area_lux
 0,long,normal,200
 0,none,,0
 """
+SHORT_PAPER = {
+    "preset": "paper",
+    "ratios": [0.2, 0.8],
+    "hidden_units": 16,
+    "learning_rate": 0.001,
+    "initial_epochs": 100,
+    "epochs": 200,
+    "ranking_epochs": 100,
+}
 VIEWS = "SELECT viewname FROM pg_views WHERE schemaname = 'public'"
 
 folder = Path(sys.argv[1])
@@ -86,6 +101,20 @@ def describe_versions(opened):
             }
 
 
+def describe_preset():
+    """A short run of the paper's preset: its settings, its id, and what it gives."""
+    experiment, settings = read_experiment(lab / "ive.csv"), MethodSettings(**SHORT_PAPER)
+    synthetic, contexts = synthesize(experiment, settings), pd.read_csv(lab / "contexts.csv")
+    return {
+        "settings": SHORT_PAPER,
+        "training": _fingerprint(experiment, settings),
+        "p_light_on": [
+            each.network.predict(contexts).tolist() for each in train(synthetic, settings).updated
+        ],
+        "r2": rank_features(synthetic, settings).r2,
+    }
+
+
 make_lab()
 with open_lab(lab) as opened:
     assert opened.warehouse  # Keeps the server up between the commands.
@@ -105,6 +134,7 @@ with open_lab(lab) as opened:
             for name, command in typer.main.get_command(app).commands.items()
         },
     }
+    facts["paper"] = describe_preset()
     (folder / "lux.txt").write_text("150\n" * 8760)
     year = "--daylight", folder / "lux.txt", "--watts", 100, "--years", 2, "--out", folder / "year"
     bpm("simulate", "room-210", *year)

@@ -158,6 +158,24 @@ def test_the_programs_in_its_docs_run(release, old_lab):
             assert key_paths(release.facts["summary"]) <= key_paths(summary)
 
 
+def test_the_papers_preset_gives_its_old_numbers_and_would_not_train_again(release, old_lab):
+    old = release.facts["paper"]
+    method = "".join(f"{key} = {json.dumps(value)}\n" for key, value in old["settings"].items())
+    old_lab.edit("ratios = [0, 0.5, 1]\nranking_epochs = 100\n", method)
+    old_lab.run(offices=("room-210",))
+    room = old_lab.status()["offices"]["room-210"]
+    assert {each["factor"]: each["r2"] for each in room["ranking"]["factors"]} == pytest.approx(
+        old["r2"]
+    )
+    assert (room["calibrated"], room["experiment_gain"]) == (None, None)
+    assert (old["training"],) in old_lab.rows("SELECT training FROM bpm.trainings")
+    for alpha, expected in zip(old["settings"]["ratios"], old["p_light_on"], strict=True):
+        shown = old_lab.bpm(
+            "predict", "room-210", old_lab.root / "contexts.csv", "--alpha", alpha
+        ).stdout
+        assert pd.read_csv(io.StringIO(shown))["p_light_on"].tolist() == pytest.approx(expected)
+
+
 def test_every_command_keeps_its_flags(release):
     commands = typer.main.get_command(app).commands
     for name, flags in release.facts["flags"].items():

@@ -117,6 +117,7 @@ class ParticipantHmm:
     def chances(self) -> "pd.Series[float]":
         """P(light on | context) for each tested context, by Bayes' rule on the fitted model.
 
+        A context includes the previous state, so these are the chain's transitions.
         This is the limit of the paper's way, counting sampled rows, without its sampling error.
         """
         model, symbols = self._hmm.model, self._hmm.symbols

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bpm_tasks.method.experiment.synthesis import pooled_rows
+from bpm_tasks.method.experiment.synthesis import pooled_decisions
 
 if TYPE_CHECKING:
     from bpm_tasks.method.experiment.reader import Experiment
@@ -15,7 +15,7 @@ def disagreement(experiment: "Experiment") -> dict[str, Any]:
     several of them met, or None if there are no such contexts.
     """
     context = experiment.factors.columns
-    decisions = pooled_rows(experiment).query("event != 'initial'")
+    decisions = pooled_decisions(experiment)
     own = decisions.groupby([*context, "participant"])["light_on"].mean().groupby(context)
     deviations = own.std().dropna()
     return {

@@ -10,12 +10,16 @@ import pandas as pd
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.tables import read_numbers, read_table
 from bpm_tasks.method.experiment.vocabulary import EVENTS, WORK_AREA_LUX, file_columns
-from bpm_tasks.method.factors import FACTORS, LEAVE, OCCUPIED, WORK_AREA, Factor, Factors
+from bpm_tasks.method.factors import (
+    FACTORS,
+    LEAVE,
+    LIGHT_BEFORE,
+    WORK_AREA,
+    Factor,
+    Factors,
+)
 
-_LIGHT_WORDS = {word: bool(on) for word, on in OCCUPIED.spellings.items()} | {
-    "on": True,
-    "off": False,
-}
+_LIGHT_WORDS = {word: bool(lit) for word, lit in LIGHT_BEFORE.spellings.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +58,18 @@ def read_experiment(source: Path | bytes, factors: Factors = FACTORS) -> Experim
             "participant": _labels(table["participant"]),
             "sequence": _labels(table["sequence"]),
             "event": _levels(table["event"], {name: name for name in EVENTS}),
-            **{factor.column: _factor(table[factor.name], factor) for factor in factors},
+            **{
+                factor.column: _factor(table[factor.name], factor)
+                for factor in factors.without(LIGHT_BEFORE)
+            },
             "light_on": _levels(table["light_on"], _LIGHT_WORDS, "1 or 0 (on or off)"),
         }
     )
     rows = rows.iloc[_sequence_numbers(rows).argsort(kind="stable")]
     _check_events(rows)
+    if factors.sees_lamp:  # A sequence with no `initial` row begins with the lamp off.
+        sequences = rows.groupby(["participant", "sequence"])["light_on"]
+        rows[LIGHT_BEFORE.column] = sequences.shift(fill_value=False).astype(bool)
     return Experiment(rows.reset_index(drop=True), factors)
 
 

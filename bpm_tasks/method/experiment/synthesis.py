@@ -10,16 +10,22 @@ import pandas as pd
 
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.contexts import Contexts
-from bpm_tasks.method.experiment.chance import ChanceTable, pool_levels
-from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.experiment.levels import pool_levels
+from bpm_tasks.method.experiment.paper_chances import counted_table
+from bpm_tasks.method.experiment.tested import Tested
+from bpm_tasks.method.factors import LIGHT_BEFORE, Factors
+from bpm_tasks.method.lightswitch import lightswitch_table
 from bpm_tasks.method.predictor import file_header, stored_factors
 from bpm_tasks.method.settings import MethodSettings
+from bpm_tasks.method.table import ChanceTable
 
 if TYPE_CHECKING:
     from bpm_tasks.method.experiment.reader import Experiment
 
 # Every existing BPM has reached zero by this illuminance.
 _FLAT_ABOVE_LUX = 10_000.0
+_TESTED_ARRAYS = [f"tested_{x}" for x in ("situation", "conditions", "lux", "chances", "trials")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,7 @@ class SyntheticIve:
     contexts: Contexts
     table: ChanceTable
     sampled: int  # The first rows come from the HMM, and the rest are spread.
+    tested: Tested | None = None  # None with the paper's rows, and in format 1.
 
     @property
     def factors(self) -> Factors:
@@ -37,7 +44,7 @@ class SyntheticIve:
     @property
     def sampled_part(self) -> "SyntheticIve":
         """The rows in the contexts that the experiment tested."""
-        return SyntheticIve(self.contexts.first(self.sampled), self.table, self.sampled)
+        return SyntheticIve(self.contexts.rows(slice(self.sampled)), self.table, self.sampled)
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -57,6 +64,9 @@ class SyntheticIve:
         """The dataset as an npz archive."""
         buffer = io.BytesIO()
         arrays = vars(self.contexts) | vars(self.table) | file_header(self.factors)
+        if self.tested:
+            parts = (*self.tested.contexts.arrays, self.tested.chances, self.tested.trials)
+            arrays |= dict(zip(_TESTED_ARRAYS, parts, strict=True))
         np.savez_compressed(buffer, allow_pickle=False, sampled=self.sampled, **arrays)
         return buffer.getvalue()
 
@@ -67,8 +77,12 @@ class SyntheticIve:
             factors = stored_factors(saved)
             conditions = saved["conditions"] if "format" in saved else saved["outdoor"][None]
             contexts = Contexts(factors, saved["situation"], conditions, saved["lux"])
-            table = ChanceTable(saved["levels_lux"], saved["chances"])
-            return cls(contexts, table, int(saved["sampled"]))
+            table = ChanceTable(factors, saved["levels_lux"], saved["chances"])
+            tested = None
+            if _TESTED_ARRAYS[0] in saved:
+                *arrays, chances, trials = (saved[name] for name in _TESTED_ARRAYS)
+                tested = Tested(Contexts(factors, *arrays), chances, trials)
+            return cls(contexts, table, int(saved["sampled"]), tested)
 
 
 def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticIve:
@@ -77,12 +91,13 @@ def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticI
     A context's chance is the mean over the participants who met it, however often they did.
     """
     # hmmlearn brings scikit-learn, which those who only read a dataset need not wait for.
+    from bpm_tasks.method.experiment.curves import shrunk_table
     from bpm_tasks.method.experiment.hmm import ParticipantHmm, paper_sample
 
     factors, rng = experiment.factors, np.random.default_rng(settings.seed)
     participants = [own for _, own in pooled_rows(experiment).groupby("participant", sort=False)]
     each = -(-settings.sampled_rows // len(participants))
-    if settings.rows == "paper":
+    if settings.follows_paper:
         iterations = settings.baum_welch_iterations
         samples = [paper_sample(own, factors, each, iterations, rng) for own in participants]
         chances = [sample.groupby(factors.columns)["light_on"].mean() for sample in samples]
@@ -90,15 +105,30 @@ def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticI
         hmms = [ParticipantHmm(own, factors) for own in participants]
         samples, chances = [hmm.sample(each, rng) for hmm in hmms], [hmm.chances() for hmm in hmms]
 
-    tested = pd.concat(chances).groupby(factors.columns).mean()
-    table = ChanceTable.from_tested(
-        Contexts.from_frame(tested.index.to_frame(index=False), factors),
-        np.asarray(tested, np.float64),
+    mean = pd.concat(chances).groupby(factors.columns).mean()
+    if settings.follows_paper:
+        contexts = Contexts.from_frame(mean.index.to_frame(index=False), factors)
+        sampled = Contexts.from_frame(pd.concat(samples), factors)
+        return SyntheticIve(
+            sampled, counted_table(contexts, mean.to_numpy(float)), len(sampled.lux)
+        )
+
+    decisions = pooled_decisions(experiment)
+    factors = Contexts.from_frame(decisions, factors).factors_with_shares_of(LIGHT_BEFORE)
+    tested = Tested(
+        Contexts.from_frame(mean.index.to_frame(index=False), factors),
+        mean.to_numpy(float),
+        np.asarray(decisions.groupby(factors.columns).size(), float),
     )
+    table = shrunk_table(tested, lightswitch_table(existing_bpm(settings), factors))
     sampled = Contexts.from_frame(pd.concat(samples), factors)
-    count = settings.spread_rows if settings.rows == "covering" else 0
-    spread = _spread_contexts(factors, count, table.levels_lux, rng)
-    return SyntheticIve(sampled.followed_by(spread), table, len(sampled.lux))
+    spread = _spread_contexts(factors, settings.spread_rows, tested.levels_lux, rng)
+    return SyntheticIve(sampled.followed_by(spread), table, len(sampled.lux), tested)
+
+
+def pooled_decisions(experiment: "Experiment") -> pd.DataFrame:
+    """The experimenter sets the initial state, so it is no decision of the participant's."""
+    return pooled_rows(experiment).query("event != 'initial'")
 
 
 def pooled_rows(experiment: "Experiment") -> pd.DataFrame:

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.factors import LIGHT_BEFORE, Factors
 
 WORK_AREA_LUX = {"dark": 200.0, "normal": 500.0, "bright": 700.0}
 
 
 def file_columns(factors: Factors) -> list[str]:
-    return ["participant", "sequence", "event", *(factor.name for factor in factors), "light_on"]
+    """The lamp's previous state is no column: it is the `light_on` of the row before."""
+    written = (factor.name for factor in factors.without(LIGHT_BEFORE))
+    return ["participant", "sequence", "event", *written, "light_on"]
 
 
 class Event(NamedTuple):

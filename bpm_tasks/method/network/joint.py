@@ -21,6 +21,7 @@ from bpm_tasks.method.settings import MethodSettings
 
 # Shorter rounds cut the rate before the corners are learnt.
 ROUND_STEPS = 200
+SETTLING_RATE_SHARES = (0.3, 0.1)
 
 
 def train_jointly(
@@ -54,6 +55,13 @@ def train_jointly(
         convergence.record(steps, (np.bincount(ratio_at, errors) / np.bincount(ratio_at)).max())
         if progress:
             progress("Training the updated BPMs", convergence.share_done)
+
+    if convergence.stop_reason.startswith("converged"):
+        # The mean error is small by now, but a high rate leaves a few contexts jittering.
+        for share in SETTLING_RATE_SHARES:
+            batches = draw(ROUND_STEPS, settings.batch_size)
+            descent.run(batches.inputs, batches.chances, share * convergence.learning_rate)
+            convergence.steps += ROUND_STEPS
 
     weights = model.get_weights()
     return [

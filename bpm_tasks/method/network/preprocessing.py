@@ -9,6 +9,7 @@ from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.method.experiment.synthesis import SyntheticIve, digest_of
+from bpm_tasks.method.lightswitch import lightswitch_table
 from bpm_tasks.method.predictor import Encoding, LuxScale, raw_features
 from bpm_tasks.method.settings import MethodSettings
 
@@ -53,7 +54,7 @@ def prepare(
     """Generate the missing data, normalise, split and add noise."""
     encoding = fit_encoding(synthetic.contexts, settings)
     contexts = existing_contexts(synthetic, settings, rng)
-    existing = Dataset(encoding.encode(contexts), existing_bpm(settings)(contexts.lux))
+    existing = Dataset(encoding.encode(contexts), existing_chances(contexts, settings))
     ive = Dataset(encoding.encode(synthetic.contexts), synthetic.table.at(synthetic.contexts))
     # One seed for both splits: where the datasets share their contexts, so do their parts.
     split_seed = rng.integers(2**32)
@@ -90,6 +91,14 @@ def existing_contexts(
         return synthetic.contexts
     lux = rng.uniform(*settings.existing_lux, settings.existing_rows)
     return Contexts.at_random(synthetic.factors, lux, rng)
+
+
+def existing_chances(contexts: Contexts, settings: MethodSettings) -> Floats:
+    """The paper applies the curve at every event. By default it is only for switching on."""
+    curve = existing_bpm(settings)
+    if settings.follows_paper:
+        return curve(contexts.lux)
+    return lightswitch_table(curve, contexts.factors).at(contexts)
 
 
 def fit_encoding(contexts: Contexts, settings: MethodSettings) -> Encoding:

@@ -1,31 +1,24 @@
-"""The paper's feature ranking (its Fig. 11): one network for each factor, ranked by R²."""
+"""The paper's feature ranking (its Fig. 11): one network for each factor, ranked by R².
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+Only the paper's rows use it. The default is `experiment/ranking.py`.
+"""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from bpm_tasks._util.arrays import Floats
-from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.experiment.synthesis import SyntheticIve
+from bpm_tasks.method.experiment.tested import confounding_note
 from bpm_tasks.method.factors import Factor
 from bpm_tasks.method.network.ann import forward, initial_weights
 from bpm_tasks.method.network.epochs import Checkpoint, Epochs, Phase, Progress
 from bpm_tasks.method.network.preprocessing import Dataset, Datasets, prepare
 from bpm_tasks.method.settings import MethodSettings
 
-_CONFOUNDED = (
-    "{} and work-area light always went together in the experiment, so their effects cannot "
-    "be told apart. The models give the effect to the work-area light."
-)
 # A ranking needs R² to two decimals, which comes long before a model's precision.
 _TOLERANCE_FACTOR = 10
-
-
-@dataclass(frozen=True)
-class Ranking:
-    r2: dict[str, float]  # The strongest factor first.
-    note: str | None
 
 
 def rank_features(
@@ -33,7 +26,7 @@ def rank_features(
     settings: MethodSettings,
     progress: Progress | None = None,
     checkpoint: Checkpoint | None = None,
-) -> Ranking:
+) -> dict[str, Any]:
     """Ranks on the tested contexts alone: the spread rows would only echo our own assumptions."""
     sampled, rng = synthetic.sampled_part, np.random.default_rng([settings.seed, 3])
     data = prepare(sampled, settings, rng)
@@ -47,8 +40,8 @@ def rank_features(
         factor.name: _r2(forward(each.weights, phase.data.ive_test.inputs), phase.data.ive_test)
         for factor, phase, each in zip(synthetic.factors, phases, fitted, strict=True)
     }
-    ranked = dict(sorted(r2.items(), key=lambda item: -item[1]))
-    return Ranking(ranked, " ".join(_confounding_notes(sampled.contexts)) or None)
+    ranked = [{"factor": name, "r2": r2[name]} for name in sorted(r2, key=lambda name: -r2[name])]
+    return {"factors": ranked, "note": confounding_note(sampled.contexts)}
 
 
 def _only(data: Datasets, factor: Factor) -> Datasets:
@@ -62,11 +55,3 @@ def _r2(predicted: Floats, test: Dataset) -> float:
     if test.chances.var() < 1e-12:
         return 0.0
     return max(0.0, float(1 - ((predicted - test.chances) ** 2).mean() / test.chances.var()))
-
-
-def _confounding_notes(contexts: Contexts) -> Iterator[str]:
-    """A note for each condition that varied, but that the work-area light always gave away."""
-    for condition, codes in zip(contexts.factors.conditions, contexts.conditions, strict=True):
-        pairs = set(zip(contexts.lux, codes, strict=True))
-        if len(pairs) == len(set(contexts.lux)) and len(set(codes)) > 1:
-            yield _CONFOUNDED.format(condition.title)

@@ -1,29 +1,37 @@
 """What a designer could use instead of the augmented BPM, predicting the same events."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 
 from bpm_tasks._util.arrays import Floats
-from bpm_tasks.method.existing import reinhart_voss
-from bpm_tasks.method.factors import LEAVE, Factors
+from bpm_tasks.method.existing import hunt
+from bpm_tasks.method.factors import LEAVE, LIGHT_BEFORE, Factors
+from bpm_tasks.method.lamp.record import FOLDS
+from bpm_tasks.method.lightswitch import left_on
+from bpm_tasks.method.logistic import Trials, fit_logistic
+from bpm_tasks.method.table import expit
 
-FOLDS = 10
-# Pigg et al. (1996), as Daysim has it: the chance of switching off, by the absence ahead.
-_ABSENCE_UNDER_H = (0.5, 1, 2, 4, 12)
-_SWITCH_OFF = np.array([0.086, 0.314, 0.386, 0.60, 0.96, 0.999])
 
-
-def lightswitch_2002(events: pd.DataFrame) -> Floats:
-    """Reinhart's model. Unlike the others it is told the lamp's state and the absence ahead.
-
-    At an entry a lit lamp stays on, and an unlit one is switched on as in Reinhart and Voss.
-    At an exit a lit lamp is switched off with Pigg's chance.
-    """
-    lit = events["light_before"].to_numpy(bool)
+def lightswitch_2002(events: pd.DataFrame, has_timer: bool = False) -> Floats:
+    """Reinhart's model, as Daysim has it. Unlike ours, it is told how long each absence will be."""
+    lit = _lit_before(events)
     absence_h = events["absence_s"].to_numpy(float, na_value=np.inf) / 3600
-    stays_on = 1 - _SWITCH_OFF[np.digitize(absence_h, _ABSENCE_UNDER_H)]
-    at_entry = np.where(lit, 1, reinhart_voss(events["work_area_lux"]))
-    return np.where(events["occupied"], at_entry, lit * stays_on)
+    at_entry = lit + (1 - lit) * hunt(events["work_area_lux"].to_numpy(float))
+    return np.where(events["occupied"], at_entry, lit * left_on(absence_h, has_timer))
+
+
+def follows_presence(events: pd.DataFrame, has_timer: bool = False) -> Floats:
+    """On after an entry. Off after an exit, unless a timer is going to do that later."""
+    return np.where(events["occupied"], 1, has_timer * _lit_before(events))
+
+
+def _lit_before(events: pd.DataFrame) -> Floats:
+    """Where it is unknown, the share among the other entries, or the other exits."""
+    lit = events["light_before"].astype(float)
+    share = lit.groupby(events["occupied"]).transform("mean")
+    return np.asarray(lit.fillna(share).fillna(0.5), float)
 
 
 def base_rate(events: pd.DataFrame) -> Floats:
@@ -35,24 +43,30 @@ def base_rate(events: pd.DataFrame) -> Floats:
 
 
 def logistic_regression(events: pd.DataFrame, factors: Factors) -> Floats:
-    """A regression on the model's inputs, fitted to the office's own events on other days."""
-    from sklearn.linear_model import LogisticRegression
+    """A regression on our model's inputs, fitted to the office's own events on other days.
 
-    occupied = events["occupied"].to_numpy(float)
-    log_lux = np.log1p(events["work_area_lux"].to_numpy(float))
-    log_lux -= np.log(100)
-    choices = events.filter(items=[factor.column for factor in (LEAVE, *factors.conditions)])
-    levels = pd.get_dummies(choices.astype(object).fillna("unknown").astype(str))
-    inputs = np.column_stack([occupied, log_lux, occupied * log_lux, levels.to_numpy(float)])
-    light_on = events["light_on"].to_numpy(bool)
-    folds = pd.factorize(events["day"])[0] % FOLDS
-    predicted = np.empty(len(events))
+    Like the calibrated BPM, it has a level and a slope for each way of switching. Each fit takes
+    the penalties that its own days support best.
+    """
+    occupied, lit = events["occupied"].to_numpy(float), _lit_before(events)
+    ways = np.column_stack([a * b for a in (occupied, 1 - occupied) for b in (lit, 1 - lit)])
+    daylight = np.log((1 + events["work_area_lux"].to_numpy(float)) / 300)
+    columns = [each.column for each in (LEAVE, *factors.without(LIGHT_BEFORE).conditions)]
+    choices = events.filter(items=columns).astype(object).fillna("?").astype(str)
+    leaves, conditions = (
+        pd.get_dummies(each).to_numpy(float) if each.shape[1] else np.empty((len(events), 0))
+        for each in (choices[[LEAVE.column]], choices.drop(columns=LEAVE.column))
+    )
+    groups = ways, leaves * (1 - occupied[:, None]), ways * daylight[:, None], conditions
+    terms, light_on = np.hstack(groups), events["light_on"].to_numpy(float)
+    trials = Trials(terms, np.zeros(len(terms)), light_on, np.ones(len(terms)))
+    priors = [
+        np.repeat(deviations, [group.shape[1] for group in groups])
+        for deviations in itertools.product([4.0], [2.0], [0.1, 0.7, 3.0], [0.1, 1.5])
+    ]
+    folds, predicted = pd.factorize(events["day"])[0] % FOLDS, np.empty(len(events))
     for fold in np.unique(folds):
-        held_out = folds == fold
-        if light_on[~held_out].all() or not light_on[~held_out].any():
-            predicted[held_out] = light_on[~held_out].mean()
-        else:
-            model = LogisticRegression(solver="newton-cholesky")
-            model.fit(inputs[~held_out], light_on[~held_out])
-            predicted[held_out] = model.predict_proba(inputs[held_out])[:, 1]
+        fits = (fit_logistic(trials.rows(folds != fold), 0 * each, each) for each in priors)
+        best = max(fits, key=lambda fit: fit.log_evidence)
+        predicted[folds == fold] = expit(terms[folds == fold] @ best.coefficients)
     return predicted

@@ -34,14 +34,11 @@ class Outcomes:
         levels = events.reindex(columns=factors.columns)
         levels[WORK_AREA.column] = np.digitize(levels[WORK_AREA.column], WORK_AREA_EDGES_LUX)
         context = levels.groupby(factors.columns, dropna=False).ngroup()
-        chances = np.full(len(days), 1 / len(days))
-        resampled = np.random.default_rng(0).multinomial(len(days), chances, RESAMPLES)
-        weights = np.vstack([np.ones(len(days)), resampled])
         return cls(
             events["light_on"].to_numpy(float),
             np.asarray(day, np.intp),
             np.asarray(context, np.intp),
-            weights,
+            resampling_weights(len(days)),
         )
 
     def daily(self, values: Floats) -> Floats:
@@ -58,9 +55,19 @@ class Outcomes:
         return np.asarray(self.day_weights @ self.daily(values) / counts)
 
 
+def resampling_weights(units: int) -> Floats:
+    """How often each unit counts: once in the first row, and as it was drawn in each other."""
+    drawn = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), RESAMPLES)
+    return np.vstack([np.ones(units), drawn])
+
+
 def with_interval(name: str, resampled: Floats) -> dict[str, float]:
     low, high = np.quantile(resampled[1:], [0.025, 0.975])
     return {name: float(resampled[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
+
+
+def brier_score(predicted: Floats, outcomes: Outcomes) -> dict[str, float]:
+    return with_interval("brier", outcomes.mean((predicted - outcomes.light_on) ** 2))
 
 
 def errors(predicted: Floats, outcomes: Outcomes) -> dict[str, float]:
@@ -77,7 +84,7 @@ def errors(predicted: Floats, outcomes: Outcomes) -> dict[str, float]:
     in_context = outcomes.totals(ones, outcomes.context)
     off_in_context = np.abs(outcomes.totals(miss, outcomes.context)) / np.maximum(in_context, 1)
     return {
-        **with_interval("brier", outcomes.mean(miss**2)),
+        **brier_score(predicted, outcomes),
         **with_interval("log_loss", outcomes.mean(-np.log(chance_of_outcome))),
         **with_interval("calibration_error", off_in_bands / in_context.sum(axis=1)),
         **with_interval("context_mae", off_in_context.sum(axis=1) / (in_context > 0).sum(axis=1)),
@@ -86,10 +93,3 @@ def errors(predicted: Floats, outcomes: Outcomes) -> dict[str, float]:
 
 def calibration_band(predicted: Floats) -> Codes:
     return np.minimum(predicted * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.intp)
-
-
-def chosen_without_each_day(candidates: Floats, outcomes: Outcomes) -> Floats:
-    """Each day as predicted by the row with the lowest Brier score on the other days."""
-    daily = np.array([outcomes.daily((row - outcomes.light_on) ** 2) for row in candidates])
-    choice = (daily.sum(axis=1, keepdims=True) - daily).argmin(axis=0)
-    return np.asarray(candidates[choice[outcomes.day], np.arange(len(outcomes.day))])

@@ -13,10 +13,10 @@ import numpy as np
 
 from bpm_tasks._util.errors import Unavailable, UserError
 from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.history import Decision, latest_decision, record
 from bpm_tasks.models.registry.names import ALIAS, model_name
-from bpm_tasks.models.stored import ModelKey, current_training, stored_network
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -33,15 +33,15 @@ class Alias:
         return latest_decision(self._run.lab.warehouse, self._run.office)
 
     def version_of(self, model: ModelKey) -> int:
-        self._run.registry.ensure_registered(model.training)  # It may have been deleted.
+        self._run.registry.ensure_registered(model.training, model)  # It may have been deleted.
         return int(self._run.registry.versions()[model].version)
 
     def model_of(self, version: int, advice: str = "") -> ModelKey:
         versions = {row.version: key for key, row in self._run.registry.versions().items()}
         if version not in versions:
             raise UserError(
-                f"Version {version} of {self._name} is none of this lab's updated "
-                f"BPMs, whose versions are {', '.join(map(str, versions))}. {advice}".strip()
+                f"Version {version} of {self._name} is none of this lab's "
+                f"models, whose versions are {', '.join(map(str, versions))}. {advice}".strip()
             )
         return versions[version]
 
@@ -50,14 +50,13 @@ class Alias:
         version = self.version_of(model)
         if version != self._version_in_mlflow:
             self._check_it_loads(model, version)
-        decision = replace(decision, training=model.training, alpha=model.alpha, version=version)
+        decision = replace(decision, **model._asdict(), version=version)
         record(self._run.lab.warehouse, self._run.office, decision)
         self._point_at(version)
         return decision
 
     def brier(self, model: ModelKey) -> float | None:
-        scorer = self._run.scorer
-        return scorer.honest_brier(scorer.score(self._run.state.training or model.training), model)
+        return self._run.scoring(self._run.state.training or model.training).brier(model)
 
     def reconcile(self) -> None:
         """Follow a move by hand in MLflow. Mend any other difference from the latest decision."""
@@ -91,24 +90,35 @@ class Alias:
         from bpm_tasks.models.registry.flavour import input_example
 
         location = self._client.get_model_version_download_uri(self._name, str(version))
-        network = stored_network(self._run.lab.warehouse, model)
-        example = input_example(network.factors)
+        predictor = self._run.models.predictor(model)
+        example = input_example(predictor.factors)
         try:
             loaded = mlflow.pyfunc.load_model(location).predict(example)["p_light_on"]
         except Exception as error:  # A damaged artifact can fail in any way.
             raise Unavailable(
                 f"Version {version} does not load from the registry, so the alias stays: {error}"
             ) from error
-        if not np.allclose(loaded, network.predict(example), atol=1e-5):
+        if not np.allclose(loaded, predictor.predict(example), atol=1e-5):
             raise UserError(f"Version {version} is not the model scored, so the alias stays.")
 
 
 @contextmanager
 def holding_alias(run: OfficeRun, training: str | None = None) -> Iterator[Alias]:
     """The office's alias, which nobody else compares against or moves meanwhile."""
-    holder = latest_decision(run.lab.warehouse, run.office).holder
-    run.registry.ensure_registered(holder.training if holder else training or current_training(run))
+    latest = latest_decision(run.lab.warehouse, run.office)
+    if holder := latest.holder:
+        run.registry.ensure_registered(holder.training, holder)
+    else:
+        run.registry.ensure_registered(training or run.current_training())
+    if not run.registry.versions():
+        raise UserError(f"{run.office} has no models yet. {latest.reason}")
     with run.lab.warehouse.lock("promotion", run.office), mlflow_client(run.lab) as client:
         alias = Alias(run, client)
         alias.reconcile()
         yield alias
+
+
+def current_decision(run: OfficeRun) -> Decision:
+    """The latest decision, after following any move by hand in MLflow."""
+    with holding_alias(run) as alias:
+        return alias.decision

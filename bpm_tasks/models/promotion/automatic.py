@@ -3,21 +3,23 @@
 from dataclasses import replace
 
 from bpm_tasks._util.digests import digest
-from bpm_tasks.lab.opened import Lab
+from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.alias import holding_alias
 from bpm_tasks.models.promotion.history import Decision, latest_decision, record
 from bpm_tasks.models.promotion.rule import contest, shortfall
 from bpm_tasks.models.scoring import Scoring
-from bpm_tasks.models.stored import ModelKey, stored_network
 
 
 def promote(run: OfficeRun, training: str) -> None:
     """Decide, unless these events and models have been decided on already."""
     lab, window = run.lab, run.options.window
+    if not run.registry.candidates(training) and not run.registry.versions():
+        _wait_for_a_model(run, training)
+        return
     with holding_alias(run, training) as alias:
-        scoring, before = run.scorer.score(training, window), alias.decision
-        evidence = digest(scoring.scoring, lab.settings.promotion.model_dump())
+        scoring, before = run.scoring(training, window), alias.decision
+        evidence = digest(scoring.id, lab.settings.promotion.model_dump())
         is_rerun = window is not None or training != run.state.training
         if before.evidence == evidence or (
             is_rerun
@@ -26,7 +28,7 @@ def promote(run: OfficeRun, training: str) -> None:
             )
         ):
             return
-        holder, decision = weigh(lab, scoring, before)
+        holder, decision = weigh(scoring, before)
         if is_rerun:  # Like a choice by hand, it stands until there is something new to weigh.
             decision = replace(decision, evidence=before.evidence, rerun_evidence=evidence)
         else:
@@ -37,35 +39,54 @@ def promote(run: OfficeRun, training: str) -> None:
             alias.give(holder, replace(decision, brier=alias.brier(holder)))
 
 
+def _wait_for_a_model(run: OfficeRun, training: str) -> None:
+    """An office with no experiment has nothing in MLflow until it can be calibrated."""
+    with run.lab.warehouse.lock("promotion", run.office):
+        before = latest_decision(run.lab.warehouse, run.office)
+        _, decision = weigh(run.scoring(training), before)
+        if before.holder is None and decision != before:
+            record(run.lab.warehouse, run.office, decision)
+
+
 def preview(run: OfficeRun, training: str) -> str:
     """What `promote` would decide, in words."""
-    scoring = run.scorer.score(training, run.options.window)
-    holder, decision = weigh(run.lab, scoring, latest_decision(run.lab.warehouse, run.office))
-    ratio = f" α = {holder.alpha:g}" if holder and decision.action != "waited" else ""
-    return f"The rule would have {decision.action}{ratio}. {decision.reason}"
+    scoring = run.scoring(training, run.options.window)
+    holder, decision = weigh(scoring, latest_decision(run.lab.warehouse, run.office))
+    model = f" {holder.label}" if holder and decision.action != "waited" else ""
+    return f"The rule would have {decision.action}{model}. {decision.reason}"
 
 
-def weigh(lab: Lab, scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision]:
+def weigh(scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision]:
     """Who should hold the alias, and why. Changes nothing."""
-    events, holder, settings = scoring.events, before.holder, lab.settings.promotion
+    run, holder, best = scoring.run, before.holder, scoring.best
+    all_events, settings = scoring.evidence.all_events, run.lab.settings.promotion
     if before.pinned:
-        reason = "It is pinned, until `bpm unpin`."
-        return holder, Decision("kept", reason, pinned=True)
-    if too_few := shortfall(len(events), events["day"].nunique(), settings):
-        return holder, Decision("waited", too_few)
-    assert scoring.card is not None
-    best = ModelKey(scoring.training, scoring.card["best_alpha"])
-    on_events = f"on {len(events)} events of {scoring.card['days']} days"
+        return holder, Decision("kept", "It is pinned, until `bpm unpin`.", pinned=True)
+    too_few = shortfall(len(all_events), all_events["day"].nunique(), settings)
+    if too_few or best is None:
+        reason = too_few or "Nothing has been calibrated yet."
+        if run.registry.candidates(scoring.training):
+            reason += " To choose without them, use `bpm promote`."
+        return holder, Decision("waited", reason)
+
+    events = scoring.evidence.record.events
+    on_events = f"on {len(events)} events of {events['day'].nunique()} days"
     if holder is None or holder == best:
         reason = f"It has the lowest Brier score {on_events}."
         return best, Decision("kept" if holder else "promoted", reason)
-    defence, challenge = (
-        stored_network(lab.warehouse, model).predict(events) for model in (holder, best)
-    )
-    result = contest(defence, challenge, events, settings)
+    # A newer calibration is the same candidate with more to go on, so it need not win a contest.
+    defender = (holder.calibration and scoring.calibrated) or holder
+    result = contest(scoring.predictions(defender), scoring.predictions(best), events, settings)
     margin = f"{result.gain:.4f} {on_events}, where {result.needed:.4f} is needed"
+    beaten = f"version {before.version} ({holder.label})"
     if result.won:
-        reason = f"It beats version {before.version} (α = {holder.alpha:g}) by {margin}."
+        return best, Decision("promoted", f"It beats {beaten} by {margin}.")
+    if defender != holder:
+        reason = f"It replaces {beaten}, being calibrated afresh {on_events}."
+        return defender, Decision("promoted", reason)
+    sees_lamp = [run.models.predictor(model).factors.sees_lamp for model in (holder, best)]
+    if result.gain > 0 and sees_lamp == [False, True]:
+        reason = f"It beats {beaten} {on_events}, and unlike that one it sees the lamp's state."
         return best, Decision("promoted", reason)
-    reason = f"The best challenger (α = {best.alpha:g}) gains {margin} to rule out noise."
+    reason = f"The best challenger ({best.label}) gains {margin} to rule out noise."
     return holder, Decision("kept", reason)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from bpm_tasks.lab.warehouse.database import Warehouse
-from bpm_tasks.models.stored import ModelKey
+from bpm_tasks.models.keys import ModelKey
 
 Action = Literal["waited", "promoted", "kept", "chosen", "rolled back", "pinned", "unpinned"]
 
@@ -17,6 +17,7 @@ class Decision:
     reason: str
     training: str | None = None
     alpha: float | None = None
+    calibration: str = ""
     version: int | None = None
     brier: float | None = None
     pinned: bool = False
@@ -29,7 +30,7 @@ class Decision:
     def holder(self) -> ModelKey | None:
         if self.training is None or self.alpha is None:
             return None
-        return ModelKey(self.training, self.alpha)
+        return ModelKey(self.training, self.alpha, self.calibration)
 
 
 def latest_decision(warehouse: Warehouse, office: str) -> Decision:
@@ -45,8 +46,9 @@ def previous_holder(warehouse: Warehouse, office: str) -> ModelKey | None:
     """Who held the alias before its holder. Each rollback goes one further back."""
     holders: list[ModelKey] = []
     for change in warehouse.rows("promotion.changes", office=office):
+        holder = ModelKey(change.training, change.alpha, change.calibration)
         if change.action == "rolled back":
             holders.pop()
-        elif holders[-1:] != [(change.training, change.alpha)]:
-            holders.append(ModelKey(change.training, change.alpha))
+        elif holders[-1:] != [holder]:
+            holders.append(holder)
     return holders[-2] if len(holders) > 1 else None

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.alias import holding_alias
 from bpm_tasks.models.promotion.history import Decision, previous_holder
-from bpm_tasks.models.stored import ModelKey
 
 
 def choose(run: OfficeRun, choice: ModelKey | int, *, pin: bool) -> Decision:

@@ -42,5 +42,5 @@ def shortfall(events: int, days: int, settings: PromotionSettings) -> str | None
         return None
     return (
         f"Promotion needs {settings.min_events} scored events on {settings.min_days} days, and "
-        f"there are {events} on {days}. To choose without them, use `bpm promote`."
+        f"there are {events} on {days}."
     )

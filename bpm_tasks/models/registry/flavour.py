@@ -1,4 +1,4 @@
-"""An updated BPM as an MLflow model that needs NumPy and pandas alone, and holds no pickle."""
+"""An updated or calibrated BPM as an MLflow model that needs only NumPy and pandas. No pickle."""
 
 import tempfile
 from pathlib import Path
@@ -13,6 +13,7 @@ from bpm_tasks._util.digests import digest
 from bpm_tasks._util.resources import PACKAGE
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.factors import SITUATIONS, Factors
+from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.predictor import Network
 
 # Each model carries a copy of these. They import one another relatively, and nothing else of ours.
@@ -20,7 +21,10 @@ MODEL_CODE = (
     "_util/arrays.py",
     "method/contexts.py",
     "method/factors.py",
+    "method/lamp/model.py",
+    "method/lightswitch.py",
     "method/predictor.py",
+    "method/table.py",
     "models/registry/loader.py",
 )
 
@@ -38,7 +42,7 @@ def signature(factors: Factors) -> ModelSignature:
     return ModelSignature(Schema([*inputs]), Schema([ColSpec("double", "p_light_on")]))
 
 
-def save_model(network: Network, folder: Path) -> None:
+def save_model(model: Network | LampModel, folder: Path) -> None:
     sources = {name: (PACKAGE / name).read_text("utf-8") for name in MODEL_CODE}
     # Named by its content, so that models of different releases can share a process.
     package = f"updated_bpm_{digest(sources)[:12]}"
@@ -47,14 +51,14 @@ def save_model(network: Network, folder: Path) -> None:
             file = Path(scratch, package, name)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(source, "utf-8")
-        weights = Path(scratch, "network.npz")
-        weights.write_bytes(network.to_bytes())
+        weights = Path(scratch, "network.npz" if isinstance(model, Network) else "calibrated.npz")
+        weights.write_bytes(model.to_bytes())
         mlflow.pyfunc.save_model(
             folder,
             loader_module=f"{package}.models.registry.loader",
             data_path=str(weights),
             code_paths=[str(Path(scratch, package))],
-            signature=signature(network.factors),
-            input_example=input_example(network.factors),
+            signature=signature(model.factors),
+            input_example=input_example(model.factors),
             pip_requirements=["mlflow", "numpy", "pandas"],
         )

@@ -1,6 +1,8 @@
-"""Looking after MLflow runs: linking them to Airflow's, and closing those that a kill left open."""
+"""MLflow runs: logging to them, linking them to Airflow's, and closing what a kill left open."""
 
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.tracking import mlflow_client
@@ -11,10 +13,22 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 
+def log_facts(client: "MlflowClient", run_id: str, facts: Mapping[str, Any], step: int = 0) -> None:
+    """Log numbers as metrics and words as tags."""
+    from mlflow.entities import Metric, RunTag
+
+    now_ms = int(time.time() * 1000)
+    numbers = {name: value for name, value in facts.items() if isinstance(value, int | float)}
+    client.log_batch(
+        run_id,
+        metrics=[Metric(name, float(value), now_ms, step) for name, value in numbers.items()],
+        tags=[RunTag(name, value) for name, value in facts.items() if isinstance(value, str)],
+    )
+
+
 def link_to_airflow(office_run: OfficeRun, training: str | None, airflow_url: str) -> str | None:
     """Note the Airflow run on the training's MLflow run. Returns that run's path in MLflow's UI."""
-    rows = office_run.registry.versions().values()
-    run_id = next((row.parent_run_id for row in rows if row.training == training), None)
+    run_id = office_run.registry.parent_run_id(training)
     if run_id is None:
         return None
     with mlflow_client(office_run.lab) as client:

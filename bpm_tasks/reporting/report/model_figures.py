@@ -1,15 +1,17 @@
 """Figures of the models. They hold totals alone, and say nothing of when anyone was in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bpm_tasks._util.arrays import Floats
-from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.experiment.synthesis import SyntheticIve
-from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.factors import LIGHT_BEFORE, Factors
+from bpm_tasks.method.lamp.model import LampModel
+from bpm_tasks.method.network.preprocessing import existing_chances
 from bpm_tasks.method.predictor import Network
 from bpm_tasks.method.scoring.measures import calibration_band
 from bpm_tasks.method.scoring.names import BASELINES
@@ -27,32 +29,34 @@ _LUX_BANDS = (10, 50, 150, 350, 600, 1200)
 
 
 def curves(
-    training: StoredTraining, network: Network | None, events: pd.DataFrame, tested: pd.DataFrame
+    training: StoredTraining,
+    model: Network | LampModel | None,
+    events: pd.DataFrame,
+    tested: pd.DataFrame,
 ) -> Picture:
     """`tested` has the lowest and highest participant's frequency in each tested context."""
-    shown = [{}, *_conditions_that_matter(training.synthetic)]
-    figure, grid = panels(len(shown), 4, 1.2 + 2.3 * len(shown), sharex=True, sharey=True)
+    factors, synthetic = training.factors, training.synthetic
+    shown = [{}, *_conditions_that_matter(synthetic)] if synthetic else [{}]
+    figure, grid = panels(len(shown), 4, 1.4 + 2.3 * len(shown), sharex=True, sharey=True)
     for row, condition in zip(grid, shown, strict=True):
         for axes, (title, (occupied, leave)) in zip(row, _SITUATIONS.items(), strict=True):
             context = {"occupied": occupied, "leave": leave, **condition}
+            if factors.sees_lamp:  # Where the lamp can be switched.
+                context[LIGHT_BEFORE.column] = not occupied
+                title += ", lamp off" if occupied else ", lamp on"
             asked = pd.DataFrame({**context, "work_area_lux": _LUX})
-            axes.plot(
-                _LUX, existing_bpm(training.settings)(_LUX), ":", color=DARK, label="Existing BPM"
-            )
-            axes.plot(
-                _LUX,
-                training.synthetic.chance(asked),
-                "--",
-                color=LIGHT,
-                lw=2.5,
-                label="Experiment",
-            )
-            if network:
-                axes.plot(_LUX, network.predict(asked), color=ACCENT, label="Augmented BPM")
-            spread = _in_context(tested, context)
-            axes.vlines(
-                spread["work_area_lux"], spread["min"], spread["max"], LIGHT, lw=5, alpha=0.5
-            )
+            existing = existing_chances(Contexts.from_frame(asked, factors), training.settings)
+            axes.plot(_LUX, existing, ":", color=DARK, label="Existing BPM")
+            if synthetic:
+                axes.plot(
+                    _LUX, synthetic.chance(asked), "--", color=LIGHT, lw=2.5, label="Experiment"
+                )
+                spread = _in_context(tested, context)
+                axes.vlines(
+                    spread["work_area_lux"], spread["min"], spread["max"], LIGHT, lw=5, alpha=0.5
+                )
+            if model:
+                axes.plot(_LUX, model.predict(asked), color=ACCENT, label="Augmented BPM")
             seen = _in_context(events, context)
             lux = np.clip(seen["work_area_lux"].to_numpy(float), _LUX[0], _LUX[-1])
             _frequencies(axes, lux, np.digitize(lux, _LUX_BANDS), seen, "The office")
@@ -74,7 +78,11 @@ def curves(
     return picture(figure)
 
 
-def errors_by_ratio(card: Mapping[str, Any], augmented_alpha: float | None) -> Picture:
+def errors_by_ratio(
+    card: Mapping[str, Any],
+    others: Sequence[tuple[str, Mapping[str, Any]]],
+    augmented_alpha: float | None,
+) -> Picture:
     figure, ((left, right),) = panels(1, 2, 3.6, sharey=True, width_ratios=(3, 2))
     ratios = pd.DataFrame(card["updated"])
     left.fill_between(
@@ -88,15 +96,11 @@ def errors_by_ratio(card: Mapping[str, Any], augmented_alpha: float | None) -> P
         ylabel="Brier score (0 to 1, lower is better)",
     )
     left.legend(frameon=False)
-    others = {"best α, cross-validated": card["cross_validated"]}
-    others |= {
-        name: card["baselines"][key] for key, name in BASELINES.items() if key in card["baselines"]
-    }
-    for at, errors in enumerate(others.values()):
-        colour = DARK if at else ACCENT
+    for at, (label, errors) in enumerate(others):
+        colour = DARK if label in BASELINES.values() else ACCENT
         right.vlines(at, errors["brier_low"], errors["brier_high"], colour)
         right.plot(at, errors["brier"], "s", color=colour)
-    right.set_xticks(range(len(others)), list(others), rotation=22, ha="right")
+    right.set_xticks(range(len(others)), [label for label, _ in others], rotation=22, ha="right")
     right.set(xlim=(-0.5, len(others) - 0.5), ylim=(0, None))
     for axes in (left, right):
         axes.grid(axis="y", alpha=0.3)
@@ -121,7 +125,15 @@ def ranking(ranked: list[dict[str, Any]], factors: Factors) -> Picture:
     bars = axes.barh(
         [titles[each["factor"]] for each in ranked], [each["r2"] for each in ranked], color=ACCENT
     )
-    axes.bar_label(bars, fmt="%.2f", padding=3)
+    for bar, each in zip(bars, ranked, strict=True):
+        low, high, middle = (
+            each.get("r2_low", each["r2"]),
+            each.get("r2_high", each["r2"]),
+            bar.get_center()[1],
+        )
+        axes.hlines(middle, low, high, DARK)
+        label = f"{each['r2']:.2f}" if each.get("beyond_noise", True) else "no effect beyond noise"
+        axes.text(high + 0.01, middle, label, va="center")
     axes.set(xlim=(0, 1.08), xlabel="Share of the experiment's variation explained (R², 0 to 1)")
     axes.invert_yaxis()
     return picture(figure)
@@ -132,7 +144,7 @@ def _conditions_that_matter(synthetic: SyntheticIve) -> list[dict[str, Any]]:
     return [
         {condition.column: level}
         for axis, condition in enumerate(synthetic.factors.conditions, start=1)
-        if np.ptp(synthetic.table.chances, axis=axis).max() > 1e-6
+        if condition != LIGHT_BEFORE and np.ptp(synthetic.table.chances, axis=axis).max() > 1e-6
         for level in condition.levels
     ]
 

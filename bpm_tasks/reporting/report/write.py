@@ -9,17 +9,15 @@ import pandas as pd
 from bpm_tasks._util import progress
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.output import output
-from bpm_tasks.method.existing import existing_bpm
-from bpm_tasks.method.scoring.measures import Outcomes
 from bpm_tasks.method.scoring.names import BASELINES
 from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.models.registry.descriptions import of_replay
 from bpm_tasks.models.registry.scores import log_pictures
-from bpm_tasks.models.stored import stored_network, stored_training
+from bpm_tasks.reporting import headline
 from bpm_tasks.reporting.findings import describe_findings, describe_unscored
 from bpm_tasks.reporting.html import render
-from bpm_tasks.reporting.report.verdict import verdict
 from bpm_tasks.reporting.status import office_status
 
 
@@ -51,6 +49,8 @@ def write_report(run: OfficeRun) -> None:
             files=files,
             findings=[*describe_unscored(status), *describe_findings(status["findings"])],
             baselines=BASELINES,
+            headline=headline,
+            describe_replay=of_replay,
             timezone=lab.settings.timezone,
             settings=_in_lines(
                 lab.folder.office(office).model_dump(
@@ -65,31 +65,31 @@ def write_report(run: OfficeRun) -> None:
         run.state.report_fingerprint = shown
 
 
-def _models(run: OfficeRun, training: str, status: dict[str, Any]) -> dict[str, Any]:
+def _models(run: OfficeRun, training: str, status: dict[str, Any]) -> dict[str, Any] | None:
     from bpm_tasks.reporting.report import model_figures
 
-    lab, office = run.lab, run.office
-    stored, scoring = stored_training(lab.warehouse, training), run.scorer.score(training)
-    factors = stored.synthetic.factors
-    decision, events = latest_decision(lab.warehouse, office), scoring.events
-    network = stored_network(lab.warehouse, decision.holder) if decision.holder else None
-    tested = pd.DataFrame(status["participants"]["contexts"])
-    pictures = {"curves": model_figures.curves(stored, network, events, tested)}
-    found = None
+    stored, scoring = run.models.training(training), run.scoring(training)
+    holder, events = (
+        latest_decision(run.lab.warehouse, run.office).holder,
+        scoring.evidence.record.events,
+    )
+    if holder is None and stored.synthetic is None:
+        return None
+    tested = pd.DataFrame(status["participants"]["contexts"] if status["participants"] else [])
+    model = run.models.predictor(holder) if holder else None
+    pictures = {"curves": model_figures.curves(stored, model, events, tested)}
     if scoring.card:
-        alpha = decision.alpha if decision.training == training else None
-        pictures["errors"] = model_figures.errors_by_ratio(scoring.card, alpha)
-        if network:
-            predicted = network.predict(events)
-            existing = existing_bpm(stored.settings)(events["work_area_lux"].to_numpy(float))
-            found = verdict(predicted, existing, Outcomes.of(events, factors), decision.brier or 0)
-            pictures["calibration"] = model_figures.calibration(predicted, events)
+        is_ratio = holder and holder.training == training and not holder.calibration
+        alpha = holder.alpha if holder and is_ratio else None
+        others = headline.score_rows(status)
+        if scoring.card["updated"]:
+            pictures["errors"] = model_figures.errors_by_ratio(scoring.card, others, alpha)
+        if holder:
+            pictures["calibration"] = model_figures.calibration(scoring.predictions(holder), events)
     if status["ranking"]:
-        pictures["ranking"] = model_figures.ranking(status["ranking"]["factors"], factors)
+        pictures["ranking"] = model_figures.ranking(status["ranking"]["factors"], stored.factors)
     return {
         "pictures": pictures,
-        "verdict": found,
-        "card": scoring.card,
         "settings": _in_lines(stored.settings.model_dump(mode="json")),
         "digests": stored.digests,
     }

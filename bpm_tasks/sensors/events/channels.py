@@ -62,6 +62,9 @@ class OfficeChannel:
         return times_ms[order], values[order]
 
 
+ChannelTimelines = list[tuple[OfficeChannel, states.Timeline]]
+
+
 def office_channels(transaction: Transaction, office: str) -> list[OfficeChannel]:
     return [
         OfficeChannel(
@@ -75,3 +78,18 @@ def office_channels(transaction: Transaction, office: str) -> list[OfficeChannel
         )
         for row in transaction.rows("events.channels", office=office)
     ]
+
+
+def state_timelines(transaction: Transaction, channels: list[OfficeChannel]) -> ChannelTimelines:
+    return [
+        (each, each.timeline(transaction)) for each in channels if each.quantity != "illuminance"
+    ]
+
+
+def occupancy_and_light(timelines: ChannelTimelines) -> tuple[states.Timeline, states.Timeline]:
+    """The whole office's two states, from those of its channels."""
+    motion = [(c, line) for c, line in timelines if c.quantity == "occupancy"]
+    # At a window, a light-state channel sees the sky.
+    lamps = [line for c, line in timelines if c.quantity == "light_state" and c.place != "window"]
+    occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
+    return occupancy, states.any_on(lamps)

@@ -40,7 +40,7 @@ class Decisions:
 
 def decisions(occupancy: Timeline, light: Timeline) -> Decisions:
     """Every observed entry and exit whose kind and outcome the recording has settled."""
-    presence = _bridged(occupancy)
+    presence = bridged(occupancy)
     entries = presence.observed & (presence.states == ON)
     exits = presence.observed & (presence.states == OFF)
     # The last stretch is always unknown, so nothing wraps around in a roll.
@@ -74,7 +74,8 @@ def decisions(occupancy: Timeline, light: Timeline) -> Decisions:
     )
 
 
-def _bridged(occupancy: Timeline) -> Timeline:
+def bridged(occupancy: Timeline) -> Timeline:
+    """Without the vacancies that are too brief to be a leave."""
     states = occupancy.states
     between_presences = (states == OFF) & (previous_states(states) == ON)
     between_presences &= np.roll(states, -1) == ON

@@ -10,6 +10,7 @@ from bpm_tasks._util.times import DAY_MS, HOUR_MS, from_ms
 from bpm_tasks.lab.warehouse.database import Transaction, check_names
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import BATCH_DAYS, OfficeChannel
+from bpm_tasks.sensors.events.lamp import RAMP_MS
 
 
 def summarise_hours(
@@ -68,6 +69,7 @@ def _light_hours(
             highest,
             np.add.reduceat(lux == np.repeat(highest, counts), firsts),
             np.add.reduceat(lux, firsts) / counts,
+            np.maximum.reduceat(_rises(times_ms, lux), firsts),
         )
         wanted = np.isin(hours_ms[firsts] // DAY_MS, batch)
         moments = hours_ms[firsts], times_ms[firsts], times_ms[firsts + counts - 1]
@@ -76,6 +78,15 @@ def _light_hours(
             *(column[wanted].tolist() for column in columns),
             strict=True,
         )
+
+
+def _rises(times_ms: NDArray[np.int64], lux: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How far each reading is above the last one from before a lamp could have begun to ramp up.
+
+    It looks no further back than its own hour, so that batches of days do not matter.
+    """
+    earlier = np.searchsorted(times_ms, times_ms - RAMP_MS, side="right") - 1
+    return lux - lux[np.maximum(earlier, np.searchsorted(times_ms, times_ms // HOUR_MS * HOUR_MS))]
 
 
 def _stamps(times_ms: NDArray[np.int64]) -> list[str]:

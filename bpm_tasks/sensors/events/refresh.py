@@ -7,19 +7,27 @@ comes from the 5-second series, which are read only around the days that changed
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bpm_tasks._util.arrays import Floats, Integers, Times
 from bpm_tasks._util.digests import digest
-from bpm_tasks._util.times import DAY_MS, from_ms, to_ms
+from bpm_tasks._util.times import DAY_MS, MINUTE_MS, from_ms, to_ms
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.settings import Office
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.events import daylight, states
-from bpm_tasks.sensors.events.channels import BATCH_DAYS, OfficeChannel, office_channels
-from bpm_tasks.sensors.events.decisions import decisions
+from bpm_tasks.sensors.events.channels import (
+    BATCH_DAYS,
+    ChannelTimelines,
+    OfficeChannel,
+    occupancy_and_light,
+    office_channels,
+    state_timelines,
+)
+from bpm_tasks.sensors.events.decisions import bridged, decisions
 from bpm_tasks.sensors.events.hours import run_checks, summarise_hours
 
-EVENTS_VERSION = 1
+EVENTS_VERSION = 2
+STAY_DAYLIGHT_EVERY_MS = 10 * MINUTE_MS
 
 
 def refresh_events(lab: Lab, office: str) -> int:
@@ -35,7 +43,7 @@ def refresh_events(lab: Lab, office: str) -> int:
         signed = {"days": list(changed), "signatures": list(changed.values())}
         transaction.run("events.record_days", office=office, **signed)
         channels = office_channels(transaction, office)
-        timelines = [(c, c.timeline(transaction)) for c in channels if c.quantity != "illuminance"]
+        timelines = state_timelines(transaction, channels)
         touched_days = _touched_days(np.array(list(changed)), [line for _, line in timelines])
         summarise_hours(transaction, office, channels, timelines, touched_days)
         run_checks(transaction, office)
@@ -54,9 +62,7 @@ def _changed_days(transaction: Transaction, office: str, settings: Office) -> di
     return dict(transaction.rows("events.changed_days", office=office, rules=rules))
 
 
-def _touched_days(
-    changed: NDArray[np.int64], timelines: list[states.Timeline]
-) -> NDArray[np.int64]:
+def _touched_days(changed: Integers, timelines: list[states.Timeline]) -> Integers:
     """A state holds until its channel's next change, and an event's daylight looks around it."""
     days = set(changed.tolist())
     for day in np.setdiff1d(changed + 1, changed).tolist():
@@ -72,15 +78,10 @@ def _redo(
     office: str,
     settings: Office,
     channels: list[OfficeChannel],
-    timelines: list[tuple[OfficeChannel, states.Timeline]],
-    touched_days: NDArray[np.int64],
+    timelines: ChannelTimelines,
+    touched_days: Integers,
 ) -> int:
-    motion = [(c, line) for c, line in timelines if c.quantity == "occupancy"]
-    occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
-    # At a window, a light-state channel sees the sky.
-    light = states.any_on(
-        [line for c, line in timelines if c.quantity == "light_state" and c.place != "window"]
-    )
+    occupancy, light = occupancy_and_light(timelines)
     found = decisions(occupancy, light)
 
     stored = {to_ms(row[0]): row[1:] for row in transaction.rows("events.stored", office=office)}
@@ -93,15 +94,24 @@ def _redo(
     )
     times_ms = found.times_ms[redone]
 
-    def mean_lux(place: str, measure: Callable[..., NDArray[np.float64]]) -> NDArray[np.float64]:
+    def mean_lux(place: str, at_ms: Times, measure: Callable[..., Floats]) -> Floats:
         sensors = [c for c in channels if c.quantity == "illuminance" and c.place == place]
-        each = [_in_batches(transaction, sensor, times_ms, measure) for sensor in sensors]
-        table = np.ma.masked_invalid([np.full(len(times_ms), np.nan), *each])
+        each = [_in_batches(transaction, sensor, at_ms, measure) for sensor in sensors]
+        table = np.ma.masked_invalid([np.full(len(at_ms), np.nan), *each])
         return np.asarray(table.mean(axis=0).filled(np.nan))
 
-    desk_lux = mean_lux("desk", lambda at, *readings: daylight.work_area_lux(at, light, *readings))
+    in_stays_ms = _moments_in_stays(bridged(occupancy), touched_days)
+    desk_lux, stay_lux = np.split(
+        mean_lux(
+            "desk",
+            np.append(times_ms, in_stays_ms),
+            lambda at, *readings: daylight.work_area_lux(at, light, *readings),
+        ),
+        [len(times_ms)],
+    )
+    _store_stay_daylight(transaction, office, touched_days, in_stays_ms, stay_lux)
     outdoor = daylight.outdoor_level(
-        mean_lux("window", daylight.outdoor_lux),
+        mean_lux("window", times_ms, daylight.outdoor_lux),
         settings.outdoor_dark_lux,
         settings.outdoor_bright_lux,
     )
@@ -118,20 +128,35 @@ def _redo(
     return len(written) + len(removed)
 
 
+def _moments_in_stays(presence: states.Timeline, days: Integers) -> Times:
+    moments_ms = np.add.outer(days * DAY_MS, np.arange(0, DAY_MS, STAY_DAYLIGHT_EVERY_MS)).ravel()
+    return np.asarray(moments_ms[presence.state_at(moments_ms) == states.ON])
+
+
+def _store_stay_daylight(
+    transaction: Transaction, office: str, days: Integers, times_ms: Times, lux: Floats
+) -> None:
+    which = {"office": office, "days": days.tolist(), "first_day": from_ms(days[0] * DAY_MS)}
+    transaction.run("events.remove_stay_daylight", **which)
+    known = ~np.isnan(lux)
+    rows = zip(map(from_ms, times_ms[known]), lux[known].round(1), strict=True)
+    transaction.insert("events.add_stay_daylight", ((office, *row) for row in rows))
+
+
 def _in_batches(
     transaction: Transaction,
     sensor: OfficeChannel,
-    times_ms: NDArray[np.int64],
-    measure: Callable[..., NDArray[np.float64]],
-) -> NDArray[np.float64]:
+    times_ms: Integers,
+    measure: Callable[..., Floats],
+) -> Floats:
     lux = np.full(len(times_ms), np.nan)
     batches = times_ms // (BATCH_DAYS * DAY_MS)
     for batch in np.unique(batches):
         at = times_ms[batches == batch]
-        window = at[0] - daylight.LOOK_BACK_MS, at[-1] + daylight.LOOK_AHEAD_MS + 1
+        window = at.min() - daylight.LOOK_BACK_MS, at.max() + daylight.LOOK_AHEAD_MS + 1
         lux[batches == batch] = measure(at, *sensor.readings(transaction, *window))
     return lux
 
 
-def _optional(values: NDArray[np.float64], kind: type) -> list[object]:
+def _optional(values: Floats, kind: type) -> list[object]:
     return [None if np.isnan(value) else kind(value) for value in values]

@@ -12,7 +12,8 @@ from tests.labs import TestLab
 def test_the_public_views_have_their_columns(lab):
     for view, columns in {
         "readings": "office,place,quantity,serial,observed_at,value",
-        "events": "office,occurred_at,kind,occupied,leave,outdoor,work_area_lux,light_on",
+        "events": "office,occurred_at,kind,occupied,leave,outdoor,work_area_lux,light_on,"
+        "light_before",
     }.items():
         assert lab.bpm("sql", f"SELECT * FROM {view}").stdout == f"{columns}\n"
 
@@ -40,7 +41,7 @@ def test_a_release_can_drop_a_views_column_and_readers_keep_their_access(lab, ne
 
 def test_a_users_own_view_is_never_dropped_by_an_upgrade(lab, next_release):
     lab.rows("CREATE VIEW mine AS SELECT office FROM decisions; SELECT 1")
-    next_release("pinned, reason", "pinned, reason, training")
+    next_release("AS calibrated", "AS calibrated, training")
     assert columns_of(lab, "decisions")[-1] == "training"
     next_release("office, decided_at,", "decided_at,")
     with pytest.raises(UserError, match="view mine depends on view decisions"):

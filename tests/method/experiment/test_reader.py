@@ -37,7 +37,7 @@ def test_the_papers_experiment_has_36_sequences_of_5(tmp_path):
     (tmp_path / "ive.csv").write_text(CLEAN)
     rows = read_experiment(tmp_path / "ive.csv").rows
     assert rows.groupby("sequence").size().tolist() == [5] * 36
-    assert rows.iloc[2].tolist() == ["P1", "1", "leave", False, "short", "dark", 200, True]
+    assert rows.iloc[2].tolist() == ["P1", "1", "leave", False, "short", "dark", 200, True, True]
 
 
 SAVES = {

@@ -5,17 +5,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.experiment.paper_chances import counted_table
 from bpm_tasks.method.experiment.synthesis import SyntheticIve, synthesize
+from bpm_tasks.method.factors import PAPER_FACTORS
 from bpm_tasks.method.network.preprocessing import prepare
 from bpm_tasks.method.settings import MethodSettings
 from tests.method.participants import (
-    CONTEXT,
     EXPERIMENTS,
     as_experiment,
     frequencies,
     grid,
     likes_daylight,
-    observed_curves,
     paper,
     simulate,
 )
@@ -24,31 +25,36 @@ DEFAULTS = MethodSettings()
 LUX = [0, 46, 200, 350, 500, 700, 100_000]
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_rows_carry_each_contexts_observed_frequency(name, seed):
+def test_the_hmms_transitions_are_each_contexts_observed_frequency(name):
     experiment = EXPERIMENTS[name]()
-    rows = synthesize(experiment, MethodSettings(seed=seed)).rows
-    both = frequencies(experiment).merge(rows, on=CONTEXT, how="left")
-    np.testing.assert_allclose(both["p_light_on"], both["light_on"], atol=1e-6)
+    tested, counted = synthesize(experiment, DEFAULTS).tested, frequencies(experiment)
+    np.testing.assert_allclose(tested.chances, counted["light_on"], atol=1e-6)
+    np.testing.assert_array_equal(tested.trials, counted["trials"])
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_the_chance_runs_between_levels_and_holds_beyond(name):
-    experiment = EXPERIMENTS[name]()
-    chances = synthesize(experiment, DEFAULTS).chance(grid(LUX))
-    np.testing.assert_allclose(chances, observed_curves(experiment, LUX), atol=1e-6)
+def counted(table, contexts):
+    """The table that the paper's rows would get from these frequencies."""
+    experiment = as_experiment(table, factors=PAPER_FACTORS)
+    seen = frequencies(experiment)
+    filled = counted_table(Contexts.from_frame(seen, PAPER_FACTORS), seen["light_on"].to_numpy())
+    return filled.at(Contexts.from_frame(contexts, PAPER_FACTORS))
+
+
+def test_the_papers_chance_runs_between_levels_and_holds_beyond():
+    table = simulate(lambda event, leave, outdoor, lux: lux == 500)
+    assert counted(table, grid(LUX)[: len(LUX)]).tolist() == [0, 0, 0, 0.5, 1, 0, 0]
 
 
 def test_initial_rows_are_not_labels():
     departures = grid(LUX).query("not occupied and leave == 'none'")
-    assert (synthesize(paper(), DEFAULTS).chance(departures) == 0).all()
+    assert (synthesize(paper(), DEFAULTS).chance(departures) < 0.02).all()
 
 
-def test_untested_pairs_follow_the_work_area():
-    experiment = as_experiment(simulate(lambda event, leave, outdoor, lux: lux == 200))
-    untested = pd.DataFrame([(1, "none", "bright", 200), (1, "none", "dark", 700)], columns=CONTEXT)
-    assert synthesize(experiment, DEFAULTS).chance(untested).tolist() == [1, 0]
+def test_the_papers_untested_pairs_follow_the_work_area():
+    table = simulate(lambda event, leave, outdoor, lux: lux == 200)
+    untested = pd.DataFrame([(1, "none", "bright", 200), (1, "none", "dark", 700)])
+    assert counted(table, untested.set_axis(PAPER_FACTORS.columns, axis=1)).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -56,10 +62,10 @@ def test_untested_pairs_follow_the_work_area():
     [("short", "long", 1), ("long", "short", 0)],
     ids=["short is like long", "long is like a departure"],
 )
-def test_an_untested_leave_is_like_the_nearest_tested_exit(untested, tested, chance):
+def test_the_papers_untested_leave_is_like_the_nearest_tested_exit(untested, tested, chance):
     table = simulate(lambda event, leave, outdoor, lux: event != "departure")
-    synthetic = synthesize(as_experiment(table.replace({"leave": {untested: tested}})), DEFAULTS)
-    assert (synthetic.chance(grid(LUX).query("leave == @untested")) == chance).all()
+    table = table.replace({"leave": {untested: tested}})
+    assert (counted(table, grid(LUX).query("leave == @untested")) == chance).all()
 
 
 def test_measured_illuminances_are_pooled_into_levels():
@@ -67,7 +73,8 @@ def test_measured_illuminances_are_pooled_into_levels():
     lux = table["work_area"].map({"dark": 200, "normal": 500, "bright": 700})
     measured = table.assign(work_area=lux + np.random.default_rng(0).uniform(-5, 5, len(lux)))
     chances = synthesize(as_experiment(measured), DEFAULTS).chance(grid(LUX))
-    np.testing.assert_allclose(chances, observed_curves(as_experiment(table), LUX), atol=0.01)
+    exact = synthesize(as_experiment(table), DEFAULTS).chance(grid(LUX))
+    np.testing.assert_allclose(chances, exact, atol=0.01)
 
 
 def test_the_seed_settles_the_digest_and_bytes_keep_it():

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import pytest
 
-from bpm_tasks.method.existing import gunay, hunt
+from bpm_tasks.method.existing import gunay
 from bpm_tasks.method.experiment.synthesis import synthesize
 from bpm_tasks.method.network.mixture import train
 from bpm_tasks.method.settings import MethodSettings
-from tests.method.participants import EXPERIMENTS, grid, observed_curves
+from tests.method.participants import EXPERIMENTS, existing_as_published, grid, known_answer
 
 
 def run(name, progress=None, **settings):
@@ -23,9 +23,9 @@ trained = functools.cache(run)
 def errors(name, seed, lux):
     """Prediction less the known answer, by ratio, context and illuminance."""
     contexts = grid(lux)
-    ive, existing = observed_curves(EXPERIMENTS[name](), lux), hunt(contexts["work_area_lux"])
+    synthetic = synthesize(EXPERIMENTS[name](), MethodSettings(seed=seed))
     differences = [
-        bpm.network.predict(contexts) - (bpm.alpha * ive + (1 - bpm.alpha) * existing)
+        bpm.network.predict(contexts) - known_answer(synthetic, bpm.alpha, contexts)
         for bpm in trained(name, seed=seed).updated
     ]
     return np.reshape(differences, (11, -1, len(lux)))
@@ -61,7 +61,7 @@ def test_another_existing_bpm_is_the_one_mixed():
     (bpm,) = run("paper", existing_bpm="gunay", ratios=[0]).updated
     contexts = grid([10, 200, 500])
     assert bpm.network.predict(contexts) == pytest.approx(
-        gunay(contexts["work_area_lux"]), abs=0.03
+        existing_as_published(contexts, gunay), abs=0.03
     )
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bpm_tasks.method.experiment.synthesis import synthesize
-from bpm_tasks.method.factors import FACTORS
+from bpm_tasks.method.factors import PAPER_FACTORS
 from bpm_tasks.method.network import epochs, mixture
 from bpm_tasks.method.network.preprocessing import prepare
 from bpm_tasks.method.settings import MethodSettings
@@ -18,7 +18,7 @@ def test_the_presets_numbers_are_the_papers():
 
 
 def test_the_datasets_are_the_papers():
-    synthetic = synthesize(paper(), PAPER)
+    synthetic = synthesize(paper(PAPER_FACTORS), PAPER)
     data = prepare(synthetic, PAPER, np.random.default_rng(0))
     parts = data.existing_train, data.existing_test, data.ive_train, data.ive_test
     assert [len(part.chances) for part in parts] == [4000, 1000, 4000, 1000]
@@ -26,14 +26,14 @@ def test_the_datasets_are_the_papers():
     assert inputs.mean(axis=0) == pytest.approx(0, abs=1e-9)
     assert inputs.std(axis=0) == pytest.approx(1)
     raw = data.existing_train.inputs * data.encoding.deviation + data.encoding.mean
-    lux = raw[:, FACTORS.features.index("work_area_lux")]
+    lux = raw[:, PAPER_FACTORS.features.index("work_area_lux")]
     assert np.quantile(lux, [0, 0.5, 1]) == pytest.approx([200, 450, 700], abs=12)
     assert set(synthetic.contexts.lux) == {200, 500, 700}
 
 
 def test_five_percent_of_the_training_rows_get_noise():
     settings = MethodSettings(preset="paper", baum_welch_iterations=0)
-    synthetic = synthesize(paper(), settings)
+    synthetic = synthesize(paper(PAPER_FACTORS), settings)
     noisy, clean = (
         prepare(synthetic, each, np.random.default_rng(0)).ive_train.chances
         for each in (settings, settings.model_copy(update={"noise_share": 0}))
@@ -42,7 +42,7 @@ def test_five_percent_of_the_training_rows_get_noise():
 
 
 def test_untied_baum_welch_forgets_what_its_states_mean():
-    rows = synthesize(paper(), PAPER).rows
+    rows = synthesize(paper(PAPER_FACTORS), PAPER).rows
     assert (rows["p_light_on"] == rows["occupied"]).all()
 
 
@@ -73,7 +73,7 @@ def test_a_resumed_training_gives_the_numbers_of_an_unbroken_one(monkeypatch, st
         learning_rate=1e-3,
         stop_at_convergence=stop,
     )
-    synthetic, checkpoint = synthesize(paper(), settings), DyingCheckpoint()
+    synthetic, checkpoint = synthesize(paper(PAPER_FACTORS), settings), DyingCheckpoint()
     unbroken = mixture.train(synthetic, settings).updated
     monkeypatch.setattr(epochs, "CHECKPOINT_EVERY_S", 0)
     for _ in range(2):
@@ -90,4 +90,4 @@ def test_it_says_how_long_it_will_take():
         raise Killed(step)
 
     with pytest.raises(Killed, match=r"about \d+ hours left"):
-        mixture.train(synthesize(paper(), PAPER), PAPER, stop)
+        mixture.train(synthesize(paper(PAPER_FACTORS), PAPER), PAPER, stop)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from bpm_tasks.method.factors import FACTORS
-from bpm_tasks.method.scoring.measures import Outcomes, chosen_without_each_day, errors
+from bpm_tasks.method.scoring.measures import Outcomes, errors
+from bpm_tasks.method.scoring.ratios import Ratios
 
 
 def outcomes(light_on, day, lux=100.0):
@@ -34,5 +35,18 @@ def test_the_interval_covers_the_truth_although_days_differ():
 
 def test_no_day_helps_to_choose_its_own_model():
     always_on, always_off = np.ones(2), np.zeros(2)
-    chosen = chosen_without_each_day(np.array([always_on, always_off]), outcomes([1, 0], [1, 2]))
-    assert chosen.tolist() == [0, 1]
+    ratios = Ratios({0: always_on, 1: always_off}, np.array([1.0, 0]), np.array([1, 2]))
+    assert ratios.cross_validated.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_ratio_scores_better_than_choosing_on_the_other_days(seed):
+    rng = np.random.default_rng(seed)
+    light_on, predicted = rng.integers(2, size=40), dict(enumerate(rng.random((5, 40))))
+    ratios = Ratios(predicted, light_on, np.arange(40) // 4)
+    for alpha, own in predicted.items():
+        own, chosen, shown = (
+            np.square(each - light_on).mean()
+            for each in (own, ratios.cross_validated, ratios.held_out(alpha))
+        )
+        assert shown == max(own, chosen)

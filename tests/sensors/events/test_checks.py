@@ -66,6 +66,13 @@ def test_a_failed_stretch_is_found_and_not_scored(check, finding, files):
     assert check(**files) == ({finding}, 0)
 
 
+def test_a_lamp_whose_occupant_the_motion_sensors_missed_does_not_follow_the_sun(check):
+    spans = [(5, 5.3), *AT_WORK]
+    lamp = np.any([(a <= HOURS % 24) & (b > HOURS % 24) for a, b in spans], axis=0)
+    states = {place: state_file(serial, spans) for serial, place in [("1", "door"), ("2", "desk")]}
+    assert check(lux=4 + 40 * lamp, **states) == (set(), 12)
+
+
 def test_a_saturated_desk_sensor_holds_back_those_hours_alone(check):
     assert check(lux=np.where((HOURS > 36) & (HOURS < 37.5), 32280.1, DAYLIGHT)) == (
         {"saturated"},

@@ -1,5 +1,6 @@
 import pytest
 
+from bpm_tasks.method.experiment.ranking import rank_factors
 from bpm_tasks.method.experiment.synthesis import synthesize
 from bpm_tasks.method.network.learning_curve import LearningCurve, learning_curve
 from bpm_tasks.method.network.ranking import rank_features
@@ -15,18 +16,31 @@ CAUSES = {
 }
 
 
+def by_networks(experiment):
+    return rank_features(synthesize(experiment, SETTINGS), SETTINGS)
+
+
+@pytest.mark.parametrize("rank", [rank_factors, pytest.param(by_networks, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("cause", CAUSES)
-def test_a_planted_cause_comes_first(cause):
-    experiment = as_experiment(simulate(CAUSES[cause], apart=True))
-    ranking = rank_features(synthesize(experiment, SETTINGS), SETTINGS)
-    assert next(iter(ranking.r2)) == cause
-    assert ranking.note is None
+def test_a_planted_cause_comes_first(cause, rank):
+    ranking = rank(as_experiment(simulate(CAUSES[cause], apart=True)))
+    assert ranking["factors"][0]["factor"] == cause
+    assert ranking["factors"][0].get("r2_low", 1) > 0
+    assert ranking["note"] is None
 
 
 def test_the_papers_two_illuminances_cannot_be_told_apart():
-    ranking = rank_features(synthesize(paper(), SETTINGS), SETTINGS)
-    assert "cannot be told apart" in ranking.note
-    assert ranking.r2["outdoor"] == pytest.approx(ranking.r2["work_area"], abs=0.02)
+    ranking = rank_factors(paper())
+    r2 = {each["factor"]: each["r2"] for each in ranking["factors"]}
+    assert "cannot be told apart" in ranking["note"]
+    assert r2["outdoor"] == pytest.approx(r2["work_area"], abs=0.02)
+
+
+def test_coin_flips_are_seldom_ranked():
+    experiments = (as_experiment(simulate(lambda *_: 0.5, seed=seed)) for seed in range(20))
+    factors = [each for experiment in experiments for each in rank_factors(experiment)["factors"]]
+    assert sum(each["beyond_noise"] for each in factors) <= 0.025 * len(factors)
+    assert max(each["r2"] for each in factors) < 0.1
 
 
 def test_the_learning_curve_falls_and_has_a_knee():

@@ -1,0 +1,113 @@
+"""The calibrated BPM: a prior whose shifts are fitted to the office's own days."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from bpm_tasks._util.arrays import Codes, Flags, Floats
+from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.factors import LIGHT_BEFORE
+from bpm_tasks.method.lamp.held_out import HeldOut
+from bpm_tasks.method.lamp.model import (
+    ABSENCES,
+    EXIT_SHIFTS,
+    SHIFTS,
+    STAY,
+    LampModel,
+    Prior,
+    log_odds_between_events,
+    term_matrix,
+)
+from bpm_tasks.method.lamp.record import OfficeRecord
+from bpm_tasks.method.lightswitch import left_on_by_kind
+from bpm_tasks.method.logistic import Posterior, Trials, fit_logistic, fit_rare_events
+from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, logit
+
+_PRIOR_DEVIATIONS = np.array([shift.deviation for shift in SHIFTS.values()])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`held_out.model` is the calibrated BPM. Its prior is the updated BPM of ratio `alpha`."""
+
+    alpha: float
+    held_out: HeldOut
+
+
+def calibrate(priors: Mapping[float, Prior], record: OfficeRecord) -> Calibration:
+    """Fit once to all the days, and once without each fold of them. Each fit chooses its own α."""
+    contexts = Contexts.from_frame(record.events, next(iter(priors.values())).factors)
+    light_on = record.events["light_on"].to_numpy(float)
+    errors = {a: (contexts.evaluate(each.chance) - light_on) ** 2 for a, each in priors.items()}
+
+    @cache
+    def table_and_trials(alpha: float) -> tuple[ChanceTable, "OfficeTrials"]:
+        table = unsure_table(priors[alpha])
+        return table, OfficeTrials.of(record, table)
+
+    def fit(held_out: Codes) -> tuple[float, LampModel]:
+        is_used = ~np.isin(record.event_days, held_out)
+        alpha = min(errors, key=lambda alpha: errors[alpha][is_used].sum())
+        table, trials = table_and_trials(alpha)
+        has_timer = record.timer_min(without=held_out) is not None
+        posterior = trials.fit(~np.isin(trials.days, held_out), has_timer)
+        factors = contexts.rows(is_used).factors_with_shares_of(LIGHT_BEFORE)
+        prior = replace(table, factors=factors)
+        return alpha, LampModel(prior, posterior.coefficients, posterior.covariance)
+
+    alpha, model = fit(np.empty(0, np.intp))
+    return Calibration(alpha, HeldOut(model, [(days, fit(days)[1]) for days in record.folds]))
+
+
+def unsure_table(prior: Prior) -> ChanceTable:
+    table = ChanceTable.of(prior.factors, prior.chance)
+    return replace(table, chances=table.chances.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
+
+
+@dataclass(frozen=True, eq=False)
+class OfficeTrials:
+    """The events whose previous state is known, and the steps between events, as one regression."""
+
+    trials: Trials
+    days: Codes
+    kinds: Codes
+
+    @classmethod
+    def of(cls, record: OfficeRecord, prior: ChanceTable) -> Self:
+        is_known = record.events[LIGHT_BEFORE.column].notna().to_numpy()
+        events, between = record.events[is_known], record.between_events
+        contexts = Contexts.from_frame(events, prior.factors)
+        offsets = np.zeros(len(between))
+        unlit = ~between["was_lit"].to_numpy(bool)
+        offsets[unlit] = log_odds_between_events(STAY, False, between["lux"].to_numpy(float)[unlit])
+        kinds = np.append(contexts.situation, between["kind"]).astype(np.intp)
+        was_lit = np.append(contexts.codes(LIGHT_BEFORE), between["was_lit"]).astype(bool)
+        trials = Trials(
+            term_matrix(kinds, was_lit, np.append(contexts.lux, between["lux"])),
+            np.append(logit(prior.at(contexts)), offsets),
+            np.append(events["light_on"].to_numpy(float), between["ended_lit"]),
+            np.append(np.ones(len(events)), between["steps"]),
+        )
+        return cls(trials, np.append(record.event_days[is_known], between["day"]), kinds)
+
+    def fit(self, rows: Flags, has_timer: bool) -> Posterior:
+        if has_timer:  # Then it is the timer that switches off in an absence.
+            rows = rows & ~np.isin(self.kinds, ABSENCES)
+        return fit_rare_events(self.trials.rows(rows), _prior_means(has_timer), _PRIOR_DEVIATIONS)
+
+    def log_evidence(self, rows: Flags) -> float:
+        means = _prior_means(has_timer=False)
+        return fit_logistic(self.trials.rows(rows), means, _PRIOR_DEVIATIONS).log_evidence
+
+
+@cache
+def _prior_means(has_timer: bool) -> Floats:
+    """With a timer we expect people to leave the lamp on more, by as much as Pigg's did."""
+    means = {name: shift.mean for name, shift in SHIFTS.items()}
+    for situation, name in EXIT_SHIFTS.items():
+        chances = np.array([left_on_by_kind(situation, timer) for timer in (False, has_timer)])
+        means[name] += np.diff(logit(chances, LEAST_CHANCE))[0]
+    return np.array(list(means.values()))
