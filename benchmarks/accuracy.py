@@ -10,6 +10,7 @@ from tests.design.occupants import add_person, judge, unseen_year
 from tests.labs import TestLab
 
 SEEDS = range(30)  # The model's priors were set on seeds from 1,000 up.
+COLUMNS = "35 days", "180 days", "35 days, a third of the daylight", "35 days, three times"
 
 
 def measure(scratch: Path) -> Rows:
@@ -19,12 +20,14 @@ def measure(scratch: Path) -> Rows:
             add_person(lab, f"person-{person.seed}-{days}", person, days)
     with lab.server_kept_up():
         lab.run()
-        short, long = (
-            pd.DataFrame(judge(lab, f"person-{p.seed}-{days}", unseen_year(p)) for p in people)
-            for days in (35, 180)
-        )
+        short, long, *_ = tables = [
+            pd.DataFrame(
+                judge(lab, f"person-{p.seed}-{days}", unseen_year(p, scale)) for p in people
+            )
+            for days, scale in [(35, 1), (180, 1), (35, 1 / 3), (35, 3)]
+        ]
 
-    yield from [("measure", "35 days", "180 days", "target"), ("---",) * 4]
+    yield from [("measure", *COLUMNS, "target"), ("---",) * 6]
     for name, form, figure, target in [
         ("Brier score: Lightswitch-2002", ".3f", lambda t: t["lightswitch"].mean(), None),
         ("Brier score: the promoted models", ".3f", lambda t: t["brier"].mean(), None),
@@ -50,9 +53,9 @@ def measure(scratch: Path) -> Rows:
         ("Replays reported as a miss", ".0%", lambda t: t["replay_misses"].mean(), None),
     ]:
         judged = verdict(figure(short), *target, form) if target else ""
-        yield name, format(figure(short), form), format(figure(long), form), judged
+        yield name, *(format(figure(table), form) for table in tables), judged
     error = long["error"].abs().median()
-    yield "Lit hours: median error", "", f"{error:.1%}", verdict(error, "<=", 0.05, ".0%")
+    yield "Lit hours: median error", "", f"{error:.1%}", "", "", verdict(error, "<=", 0.05, ".0%")
 
 
 def _gap_closed(table: pd.DataFrame) -> float:

@@ -91,7 +91,8 @@ def _show_summary(result: dict[str, Any]) -> None:
             ["schedule.csv", *(f"{value:,.0f}" for value in result["schedule"].values())],
         ]
     )
-    show(f"The {kind} BPM's band includes what its evidence cannot tell about the occupant.")
+    evidence = {"office": "the office's days", "experiment": "the experiment's answers"}
+    show(f"The {kind} BPM's band includes what {evidence[result['band_from']]} leave open.")
     share = result["outside_observed_daylight"]
     show(f"{share:.0%} of the year's decisions lie outside the daylight that was ever observed.")
     if not replay:

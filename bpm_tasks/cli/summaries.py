@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from bpm_tasks.cli.terminal import say, show, show_table
-from bpm_tasks.method.scoring.names import BASELINES
 from bpm_tasks.models.keys import model_label
 from bpm_tasks.models.registry.descriptions import of_replay
 from bpm_tasks.reporting.findings import describe_findings, describe_unscored
 from bpm_tasks.reporting.headline import (
+    clearly_beaten_by,
     describe_office,
     describe_ranking,
     describe_verdict,
@@ -83,8 +83,8 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
     replay = office["replay"] and of_replay(office["replay"])
     for line in filter(None, (describe_verdict(office), replay, *describe_office(office))):
         show(f"  {line}")
-    for baseline in office["beaten_by"]:
-        show(f"  On these events it is beaten by: {BASELINES[baseline]}.")
+    for baseline in clearly_beaten_by(office):
+        show(f"  On these events it is beaten by: {baseline}.")
     for line in describe_findings(office["findings"]):
         show(f"  {line}")
     if office["problem"]:

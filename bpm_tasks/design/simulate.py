@@ -48,11 +48,7 @@ def simulate(
     key = chosen_model(run, alpha)
     model, training = run.models.lamp_model(key), run.models.training(key.training)
     scoring = run.scoring(run.current_training())
-    doubt = model
-    if alpha is None and not key.calibration and scoring.calibrated:
-        # A mixture that holds the alias has not seen the office. The calibrated BPM has, and so it
-        # knows better what the office's days leave open.
-        doubt = run.models.lamp_model(scoring.calibrated)
+    doubt = scoring.doubt_of(key) if alpha is None else model
     hourly_lux = design.daylight.hourly_lux
     year = Year.lasting(len(hourly_lux), lab.settings.timezone, design.calendar_year)
     idf = energyplus.lights_idf(office, year, design.watts, design.zone)
@@ -99,6 +95,9 @@ def simulate(
         "seed": seed,
         "years": years,
         "interval": summary.INTERVAL,
+        "band_from": "office"
+        if key.calibration or (alpha is None and scoring.calibrated)
+        else "experiment",
         "augmented": summary.with_intervals(ours, uncertain),
         **{name: summary.with_intervals(np.array(each)) for name, each in figures.items()},
         "schedule": dict(zip(summary.FIGURES, map(summary.rounded, ours[shown]), strict=True)),

@@ -17,6 +17,7 @@ ExistingBpm = Callable[[ArrayLike], Floats]
 
 # Daysim's "E is 0", at the precision of a logger or a daylight file.
 DARKNESS_LUX = 0.5
+HUNTS_SLOPE = -1.77  # Of his curve's log odds, for each factor of e in lux.
 # Pigg et al. (1996): the chance of switching off, by the absence ahead. People who have a vacancy
 # sensor leave more of it to the sensor.
 _ABSENCE_UNDER_H = (0.5, 1, 2, 4, 12, 24)

@@ -45,7 +45,8 @@ class MethodSettings(BaseModel):
         description="The mixture ratios α: 0 is the existing BPM alone, 1 the experiment alone.",
     )
     existing_bpm: ExistingBpmSetting = Field(
-        default="hunt", description="The model that the experiment is mixed into."
+        default="hunt",
+        description="The curve for switching on, which the experiment is mixed into.",
     )
     sampled_rows: int = Field(
         default=5000, ge=100, description="Synthetic IVE rows sampled from the HMM."
@@ -102,7 +103,9 @@ class MethodSettings(BaseModel):
         default=1000, ge=1, description="Testing rows of each dataset that it measures each epoch."
     )
     ranking_epochs: int = Field(
-        default=400_000, ge=1, description="Epochs for each factor of the feature ranking."
+        default=400_000,
+        ge=1,
+        description="With the paper's rows: epochs for each factor of the ranking.",
     )
 
     @model_validator(mode="before")

@@ -42,6 +42,6 @@ def expit(log_odds: Floats) -> Floats:
     return chances
 
 
-def logit(chances: Floats, least: float = 1e-9) -> Floats:
+def logit(chances: Floats, least: float = 1e-12) -> Floats:
     held = np.clip(chances, least, 1 - least)
     return np.log(held / (1 - held))

@@ -1,11 +1,13 @@
 """Fitting an office's calibrated BPM, as seldom as will keep it up to date."""
 
 import json
+from collections import defaultdict
 from datetime import date
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.digests import digest
 from bpm_tasks.method.lamp.calibration import calibrate
+from bpm_tasks.method.lamp.model import STAY
 from bpm_tasks.models.evidence import Evidence
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.rule import shortfall
@@ -45,23 +47,33 @@ def calibrate_if_due(run: OfficeRun, training: str) -> None:
 
 
 def _is_due(run: OfficeRun, training: str, evidence: Evidence) -> bool:
-    latest = run.lab.warehouse.row("calibration.latest", office=run.office, training=training)
-    if latest is None or (latest.off_after_min is None) != (evidence.record.timer_min() is None):
+    latest = run.models.latest_calibrated(run.office, training)
+    if latest is None:
+        return True
+    fitted_days, timer_min = run.models.fitted_to(latest)
+    if (timer_min is None) != (evidence.record.timer_min() is None):
         return True
     days, all_days = _day_fingerprints(evidence), evidence.all_events["day"]
     # A day that is merely too old to be scored any more does not make the fit wrong.
     is_full = all_days.nunique() >= run.lab.settings.promotion.recent_days
     oldest = (all_days.min() if is_full else date.min).isoformat()
-    stale = [day for day, then in latest.days.items() if day >= oldest and days.get(day) != then]
-    has_grown = len(days.keys() - latest.days.keys()) >= NEW_DAYS_SHARE * len(latest.days)
-    return has_grown or len(stale) >= max(STALE_DAYS, STALE_DAYS_SHARE * len(latest.days))
+    stale = [day for day, then in fitted_days.items() if day >= oldest and days.get(day) != then]
+    has_grown = len(days.keys() - fitted_days.keys()) >= NEW_DAYS_SHARE * len(fitted_days)
+    return has_grown or len(stale) >= max(STALE_DAYS, STALE_DAYS_SHARE * len(fitted_days))
 
 
 def _day_fingerprints(evidence: Evidence) -> dict[str, str]:
-    events = evidence.record.events
-    decisions = events[["occurred_at", "leave", "work_area_lux", "light_before", "light_on"]]
-    lines = decisions.astype({"light_before": float}).to_csv(header=False, index=False).splitlines()
-    by_day: dict[str, list[str]] = {}
-    for day, line in zip(events["day"], lines, strict=True):
-        by_day.setdefault(day.isoformat(), []).append(line)
-    return {day: digest(own)[:8] for day, own in by_day.items()}
+    record = evidence.record
+    decisions = record.events[["occurred_at", "leave", "work_area_lux", "light_before", "light_on"]]
+    # An absence runs on into later days, whose data must not make its own day look changed.
+    stays = record.between_events.query(f"kind == {STAY}")
+    lines_by_day = defaultdict(list)
+    for days, table in (
+        (record.event_days, decisions.astype({"light_before": float})),
+        (stays["day"], stays),
+    ):
+        for day, line in zip(
+            days, table.to_csv(header=False, index=False).splitlines(), strict=True
+        ):
+            lines_by_day[date.fromordinal(day).isoformat()].append(line)
+    return {day: digest(lines)[:8] for day, lines in lines_by_day.items()}

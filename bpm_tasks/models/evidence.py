@@ -20,15 +20,21 @@ from bpm_tasks.sensors.events.recording import Recording
 class Evidence:
     """The scored events of a window or of the latest days. The rest is read when it is needed."""
 
-    def __init__(self, lab: Lab, office: str, window: Window | None, events: pd.DataFrame) -> None:
+    def __init__(
+        self, lab: Lab, office: str, window: Window | None, events: pd.DataFrame, between: str
+    ) -> None:
+        """`between` is a fingerprint of what the loggers saw between the events."""
         self._lab, self._office, self._window = lab, office, window
-        self.all_events = events
+        self.all_events, self._between = events, between
 
     @cached_property
     def fingerprint(self) -> str:
         settings = self._lab.settings
         return digest(
-            fingerprint_of(self.all_events),
+            hashlib.sha256(
+                pd.util.hash_pandas_object(self.all_events).to_numpy().tobytes()
+            ).hexdigest(),
+            self._between,
             self._lab.folder.office(self._office).off_after_min,
             self._looks_for_changes
             and [
@@ -92,9 +98,10 @@ class EvidenceReader:
                     until=until or date.max,
                     recent_days=recent_days,
                 )
-                self._read[key] = Evidence(self._lab, self._office, window, events)
+                between = ""
+                if len(events):
+                    first, last = (events["occurred_at"].iloc[at].to_pydatetime() for at in (0, -1))
+                    span = {"office": self._office, "first": first, "last": last}
+                    between = transaction.run("scoring.between_events", **span).scalar_one()
+                self._read[key] = Evidence(self._lab, self._office, window, events, between)
         return self._read[key]
-
-
-def fingerprint_of(events: pd.DataFrame) -> str:
-    return hashlib.sha256(pd.util.hash_pandas_object(events).to_numpy().tobytes()).hexdigest()

@@ -13,6 +13,7 @@ from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.method.lamp.calibration import calibrate
 from bpm_tasks.method.lamp.held_out import HeldOut
+from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.lamp.replay import replay
 from bpm_tasks.method.scoring.judge import Judge
 from bpm_tasks.method.scoring.ratios import Ratios
@@ -88,6 +89,14 @@ class Scoring:
     def brier(self, model: ModelKey) -> float | None:
         return self._judge.brier(self.predictions(model)) if self.card else None
 
+    def doubt_of(self, model: ModelKey) -> LampModel:
+        """The model whose uncertainty counts as this one's.
+
+        An updated BPM has not seen the office, so its own doubt is wide enough to excuse almost any
+        miss. The calibrated BPM knows what the office's days really leave open.
+        """
+        return self.run.models.lamp_model(model if model.calibration else self.calibrated or model)
+
     def assessment_id(self, model: ModelKey) -> str:
         return digest(self.id, model)
 
@@ -103,7 +112,9 @@ class Scoring:
                 "model": model,
                 "scores": self._judge.scores(predicted),
                 "verdict": self._judge.verdict(predicted, self._baselines),
-                "replay": replay(self._held_out(model), existing, self.evidence.record),
+                "replay": replay(
+                    self._held_out(model), self.doubt_of(model), existing, self.evidence.record
+                ),
             }
             warehouse.run("scoring.add_assessment", **key, summary=json.dumps(summary))
         return dict(warehouse.rows("scoring.assessment", **key)[0].summary)

@@ -37,6 +37,7 @@ class StoredModels:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
         self._networks: dict[ModelKey, Network] = {}
+        self._lamp_models: dict[ModelKey, LampModel] = {}
         self._calibrated: dict[ModelKey, HeldOut] = {}
 
     def training(self, training: str) -> StoredTraining:
@@ -68,6 +69,11 @@ class StoredModels:
             self._calibrated[model] = HeldOut.from_bytes(bytes(row.model), bytes(row.stand_ins))
         return self._calibrated[model]
 
+    def fitted_to(self, model: ModelKey) -> tuple[dict[str, str], float | None]:
+        """A calibrated BPM's days, each with its fingerprint, and its timer."""
+        (row,) = self._warehouse.rows("calibration.fitted_to", calibration=model.calibration)
+        return row.days, row.off_after_min
+
     def predictor(self, model: ModelKey) -> Network | LampModel:
         """What is registered as this model."""
         return self.calibrated(model).model if model.calibration else self.network(model)
@@ -76,9 +82,11 @@ class StoredModels:
         """The same, with what happens between events, and with its uncertainty."""
         if model.calibration:
             return self.calibrated(model).model
-        synthetic = self.training(model.training).synthetic
-        assert synthetic is not None
-        return as_lamp_model(self.network(model), model.alpha, synthetic)
+        if model not in self._lamp_models:
+            synthetic = self.training(model.training).synthetic
+            assert synthetic is not None
+            self._lamp_models[model] = as_lamp_model(self.network(model), model.alpha, synthetic)
+        return self._lamp_models[model]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
 
 if TYPE_CHECKING:
+    from bpm_tasks.models.keys import ModelKey
+    from bpm_tasks.models.scoring import Scoring
     from bpm_tasks.sensors.ingest.load import LoadCounts
 
 # It works on one office, and on the training with that id.
@@ -124,27 +126,33 @@ def promote(run: OfficeRun, training: str) -> None:
 
 def report(run: OfficeRun) -> None:
     """The report is of the office as it stands, whatever window the run looked at."""
+    from bpm_tasks.models.registry.scores import log_assessment
     from bpm_tasks.reporting.report.write import write_report
 
     if not run.options.dry_run:
         with _record_stage_error(run, "report"):
-            _assess_holder(run)
-            write_report(run)
+            assessed = _assess_holder(run)
+            write_report(run)  # Before MLflow is told, so that its failure costs no report.
+            if assessed:
+                log_assessment(run, *assessed)
 
 
-def _assess_holder(run: OfficeRun) -> None:
-    """Replay the holder, or the best candidate while there is none."""
+def _assess_holder(run: OfficeRun) -> "tuple[Scoring, ModelKey] | None":
+    """Replay the holder, or the best candidate while there is none.
+
+    Events may have come since the last scoring, so the status moves on to this scoring as a whole.
+    """
     from bpm_tasks.models.promotion.history import latest_decision
-    from bpm_tasks.models.registry.scores import log_assessment
 
-    if training := run.state.training:
-        scoring = run.scoring(training)
-        model = latest_decision(run.lab.warehouse, run.office).holder or scoring.best
-        run.state.assessment = (
-            scoring.assessment_id(model) if model and scoring.assess(model) else None
-        )
-        if model:
-            log_assessment(run, scoring, model)
+    if (training := run.state.training) is None:
+        return None
+    scoring = run.scoring(training)
+    model = latest_decision(run.lab.warehouse, run.office).holder or scoring.best
+    run.state.scoring = scoring.id if scoring.card else None
+    if model is None or scoring.assess(model) is None:
+        return None
+    run.state.assessment = scoring.assessment_id(model)
+    return scoring, model
 
 
 def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:

@@ -33,7 +33,7 @@ def describe_office(office: Status) -> Iterator[str]:
     """What the experiment was worth, and what else was learned of the room."""
     if gain := office["experiment_gain"]:
         figures = f"{gain['brier']:.3f} (95%: {gain['low']:.3f} to {gain['high']:.3f})"
-        if gain["low"] > 0:
+        if gain["low"] > 0 and gain["brier"] >= LEAST_DIFFERENCE:
             yield f"The experiment helps: it lowers the Brier score by {figures}."
         else:
             yield f"The experiment is not shown to help: its gain in Brier score is {figures}."
@@ -41,6 +41,14 @@ def describe_office(office: Status) -> Iterator[str]:
         yield f"A timer switches the lamp off {minutes:g} minutes after the last motion."
     if day := office["habits_changed_on"]:
         yield f"The habits changed around {day}, so only the days since then are used."
+
+
+def clearly_beaten_by(office: Status) -> list[str]:
+    return [
+        BASELINES[name]
+        for name in office["beaten_by"]
+        if office["baselines"][name]["brier"] < office["augmented"]["brier"] - LEAST_DIFFERENCE
+    ]
 
 
 def describe_ranking(ranking: Status) -> str:
@@ -53,7 +61,7 @@ def describe_ranking(ranking: Status) -> str:
     noise = [each["factor"] for each in ranking["factors"] if not each.get("beyond_noise", True)]
     sentences = [
         ranked and f"Factors by R²: {', '.join(ranked)}.",
-        noise and f"No effect beyond noise: {', '.join(noise)}.",
+        noise and f"On their own, these explain no more than noise would: {', '.join(noise)}.",
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
 

@@ -4,10 +4,9 @@ from datetime import UTC, datetime
 
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import output
-from bpm_tasks.method.scoring.names import BASELINES
 from bpm_tasks.models.registry.descriptions import of_replay
+from bpm_tasks.reporting import headline
 from bpm_tasks.reporting.findings import describe_findings
-from bpm_tasks.reporting.headline import describe_verdict
 from bpm_tasks.reporting.html import render
 from bpm_tasks.reporting.status import lab_status
 
@@ -19,8 +18,7 @@ def lab_page(lab: Lab) -> str:
         name=lab.folder.root.name,
         reports=output(lab.folder, "reports").names(),
         describe_findings=describe_findings,
-        baselines=BASELINES,
-        describe_verdict=describe_verdict,
+        headline=headline,
         describe_replay=of_replay,
         age=_age,
     )

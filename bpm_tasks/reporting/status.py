@@ -3,7 +3,6 @@
 from typing import Any
 
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.method.scoring.names import LEAST_DIFFERENCE
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
 
@@ -74,7 +73,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "beaten_by": [
             name
             for name, errors in baselines.items()
-            if brier is not None and errors["brier"] < brier - LEAST_DIFFERENCE
+            if brier is not None and errors["brier"] < brier
         ],
     }
 

@@ -1,12 +1,15 @@
 -- name: latest
-SELECT training, alpha, calibration, days, off_after_min
+SELECT training, alpha, calibration
 FROM bpm.calibrations
 WHERE office = :office AND training = :training
 ORDER BY fitted_at DESC
 LIMIT 1;
 
 -- name: whole
-SELECT model, stand_ins, days, off_after_min FROM bpm.calibrations WHERE calibration = :calibration;
+SELECT model, stand_ins FROM bpm.calibrations WHERE calibration = :calibration;
+
+-- name: fitted_to
+SELECT days, off_after_min FROM bpm.calibrations WHERE calibration = :calibration;
 
 -- name: add
 -- Undoing a withdrawal can bring back the very days of an earlier fit.

@@ -9,6 +9,22 @@ FROM (
 WHERE days_back <= :recent_days
 ORDER BY occurred_at;
 
+-- name: between_events
+-- A fingerprint of the daylight in the stays, and of the lamp's hours, from one event to another.
+SELECT md5(concat(
+    (
+        SELECT string_agg(CAST(lux AS text), ' ' ORDER BY observed_at)
+        FROM bpm.stay_daylight
+        WHERE office = :office AND observed_at BETWEEN :first AND :last
+    ),
+    (
+        SELECT string_agg(CAST(on_s AS text), ' ' ORDER BY hour, logger, place)
+        FROM bpm.hours
+        WHERE office = :office AND quantity = 'light_state'
+            AND hour BETWEEN :first AND :last - interval '1 hour'
+    )
+));
+
 -- name: scorecard
 SELECT scorecard FROM bpm.scorings WHERE scoring = :scoring;
 

@@ -21,7 +21,13 @@ def test_run_closes_with_each_ratio_beside_hunt_and_keeps_progress_off_stdout(fi
 def test_status_as_json(finished):
     status = finished.status()
     room = status["offices"]["room"]
-    assert room["augmented"]["version"] == 1 + round(10 * room["augmented"]["alpha"])
+    augmented = room["augmented"]
+    assert augmented["version"] == (
+        12 if augmented["calibrated"] else 1 + round(10 * augmented["alpha"])
+    )
+    assert {"lit_hours", "measured_lit_hours", "existing_lit_hours"} < room["replay"].keys()
+    assert room["control"] == {"off_after_min": None}
+    assert room["experiment_gain"].keys() == {"brier", "low", "high"}
     assert room["augmented"]["brier"] < room["baselines"]["hunt"]["brier"]
     assert status["rejected"] == []
 
@@ -50,10 +56,12 @@ def test_read_needs_no_lab(tmp_path):
 
 
 def test_predict_keeps_the_users_columns_and_takes_a_ratio(finished, tmp_path):
-    (tmp_path / "c.csv").write_text("note;Occupied;Leave;Work area lux\n=A1;TRUE;None;200,0\n")
+    (tmp_path / "c.csv").write_text(
+        "note;Occupied;Leave;Work area lux;Light before\n=A1;TRUE;None;200,0;Off\n"
+    )
     shown = finished.bpm("predict", "room", tmp_path / "c.csv", "--alpha", 0).stdout
     header, row = shown.splitlines()
-    assert header == "note,occupied,leave,work_area_lux,p_light_on"
+    assert header == "note,occupied,leave,work_area_lux,light_before,p_light_on"
     assert row.startswith("'=A1,TRUE,None,")
     assert float(row.rpartition(",")[2]) == pytest.approx(0.111, abs=0.02)
 

@@ -1,7 +1,7 @@
 """A simulated person's lab, and the truth about a year that the lab has not seen."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -35,13 +35,15 @@ class UnseenYear:
 
 
 @cache
-def unseen_year(person, off_after_min=None):
+def unseen_year(person, daylight_scale=1):
+    """With a `daylight_scale`, in a room that is so much brighter than the logged one."""
     rng, zone = np.random.default_rng([person.seed, 2017]), ZoneInfo(TIMEZONE)
     opening = datetime(2017, 1, 1, tzinfo=zone)
     end_ms = to_ms(opening) + 365 * DAY_MS
     sky = simulate_sky(to_ms(opening), end_ms, rng)
+    sky = replace(sky, desk_lux=daylight_scale * sky.desk_lux)
     stays = simulate_stays([opening + timedelta(days=day) for day in range(365)], rng)
-    years = [simulate_behaviour(stays, sky, person, rng, off_after_min) for _ in range(TRUE_YEARS)]
+    years = [simulate_behaviour(stays, sky, person, rng) for _ in range(TRUE_YEARS)]
     switches_ms = (
         np.append(year.lamp(rng).times_ms, [end_ms] * 2).clip(max=end_ms) for year in years
     )

@@ -86,8 +86,7 @@ def test_days_one_by_one_make_few_versions_and_new_habits_are_followed(lab, monk
 
 
 def test_withdrawing_much_of_its_evidence_calibrates_again(trained):
-    for file in sorted(trained.inbox.glob("*10000003*"))[2:4]:
-        trained.bpm("withdraw", file.name)
+    trained.bpm("withdraw", sorted(trained.inbox.glob("*10000003*"))[2].name)
     assert trained.value("SELECT count(*) FROM bpm.calibrations") == 2
 
 

@@ -30,7 +30,7 @@ def test_the_paper_preset_resumes_after_a_kill(trained):
         with subprocess.Popen([sys.executable, "-c", script, "run"], cwd=trained.root) as run:
             eventually(lambda: trained.value("SELECT count(*) FROM bpm.checkpoints"), 120)
             run.kill()
-        assert trained.value("SELECT count(*) FROM bpm.versions") == 11
+        assert trained.value("SELECT count(*) FROM bpm.versions") == 12
         trained.bpm("run")
-        assert trained.value("SELECT count(*) FROM bpm.versions") == 13
+        assert trained.value("SELECT count(*) FROM bpm.versions") == 14
         assert trained.value("SELECT count(*) FROM bpm.checkpoints") == 0

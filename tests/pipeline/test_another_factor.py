@@ -19,7 +19,7 @@ main()
 """
 
 
-def test_a_fifth_factor_is_trained_registered_and_predicted_beside_a_four_factor_holder(trained):
+def test_one_more_factor_is_trained_registered_and_predicted_beside_a_holder_without_it(trained):
     def bpm(*words):
         command = [sys.executable, "-c", WITH_BLINDS, *words]
         return subprocess.check_output(command, cwd=trained.root, text=True)
@@ -31,7 +31,7 @@ def test_a_fifth_factor_is_trained_registered_and_predicted_beside_a_four_factor
     contexts = pd.DataFrame(
         {"occupied": 1, "leave": "none", "blinds": ["down", "up", None], "work_area_lux": 500}
     )
-    contexts["outdoor"] = "normal"
+    contexts["light_before"] = False
     contexts.to_csv(trained.root / "contexts.csv", index=False)
     holder = trained.alias()
     trained.append("[method]\nratios = [0.5, 1]\n")
@@ -47,7 +47,7 @@ def test_a_fifth_factor_is_trained_registered_and_predicted_beside_a_four_factor
     predicted = pd.read_csv(io.StringIO(shown))["p_light_on"].tolist()
     assert predicted[0] > 0.8 > predicted[2] > 0.2 > predicted[1]
     with trained.open() as lab, mlflow_client(lab) as client:
-        old, new = (client.get_model_version("bpm-room", str(each)) for each in (holder, 13))
+        old, new = (client.get_model_version("bpm-room", str(each)) for each in (holder, 14))
     assert "`blinds`: `up` or `down`" in new.description
     old, new = (mlflow.pyfunc.load_model(version.source) for version in (old, new))
     assert "blinds" in new.metadata.get_input_schema().optional_input_names()

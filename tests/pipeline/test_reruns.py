@@ -4,6 +4,7 @@ from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.registry.runs import close_abandoned_runs
 from bpm_tasks.pipeline import stages
+from bpm_tasks.sensors.ingest.corrections import set_withdrawn
 
 WINDOW = {"since": date(2016, 9, 26), "until": date(2016, 10, 7)}
 
@@ -26,17 +27,29 @@ def test_a_window_moves_the_alias_only_when_asked_and_only_once(trained):
     trained.run(**WINDOW, move_alias=True)
     trained.run()
     assert trained.work_done() == done
-    assert len(runs(trained)) == 13
+    assert len(runs(trained)) == 14
+
+
+def test_after_new_files_a_rerun_leaves_the_whole_status_on_the_new_events(trained):
+    before = trained.status()["offices"]["room"]["verdict"]["events"]
+    with trained.open() as lab:
+        set_withdrawn(lab, max(trained.inbox.glob("*10000003*")).name, True)
+    trained.run(**WINDOW)
+    room = trained.status()["offices"]["room"]
+    assert room["verdict"]["events"] == room["scored_events"] < before
+    assert room["augmented"]["brier"] in [
+        each["brier"] for each in (room["calibrated"], *room["updated"])
+    ]
 
 
 def test_a_dry_run_leaves_the_registry_alone_and_other_ratios_leave_the_training(trained):
     before = trained.status()["offices"]["room"]["updated"]
     trained.run(ratios=(0.85, 0.95), dry_run=True)
-    assert (len(runs(trained)), trained.work_done()[1::2]) == (12, (11, 1))
+    assert (len(runs(trained)), trained.work_done()[1::2]) == (13, (12, 1))
     for _ in range(2):
         trained.run(ratios=(0.85, 0.95))
         trained.run()
-    assert trained.work_done()[1::2] == (13, 2)
+    assert trained.work_done()[1::2] == (14, 2)
     assert trained.status()["offices"]["room"]["updated"] == before
 
 
@@ -45,7 +58,7 @@ def test_a_forced_training_happens_once_and_repeating_an_old_task_does_not_undo_
     first = trained.value(current)
     for retrain in ("by_hand", "by_hand", None):
         trained.run(retrain=retrain)
-    assert trained.work_done()[:2] == (2, 22)
+    assert trained.work_done()[:2] == (2, 24)
     with trained.open() as lab:
         stages.train(OfficeRun(lab, "room"), first)
     assert trained.value(current) != first

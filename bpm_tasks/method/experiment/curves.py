@@ -16,6 +16,7 @@ from bpm_tasks._util.arrays import Flags, Floats
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.experiment.tested import Tested
 from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE, SITUATIONS, Factor
+from bpm_tasks.method.lightswitch import HUNTS_SLOPE
 from bpm_tasks.method.logistic import Posterior, Trials, fit_logistic
 from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, expit, logit
 
@@ -24,8 +25,7 @@ _SWITCH_ON_LEVEL, _SWITCH_ON_SLOPE = 4.0, 1.5
 _LEVEL, _SLOPE, _LEVEL_OF_ALL_EXITS = 1.3, 0.4, 1.0
 _TESTED_ILLUMINANCE, _CONDITION = 0.3, 1.5
 # Beyond the tested illuminances, switching on reaches certainty here, and stops here.
-DARKNESS_LUX, FULL_DAYLIGHT_LUX = 1.0, 10_000.0
-_HUNTS_SLOPE = -1.77  # Log odds for each factor of e in lux.
+_ALWAYS_ON_LUX, _NEVER_ON_LUX = 1.0, 10_000.0
 _SURE = 7.0
 
 
@@ -90,9 +90,9 @@ def _falling(tested_x: Floats, log_odds: Floats, x: Floats) -> Floats:
     """Against ln(1 + lux): never rising, and beyond the tested levels at least as steep as Hunt."""
     log_odds = isotonic_regression(log_odds, increasing=False).x
     span = np.ptp(tested_x)
-    slope = min(_HUNTS_SLOPE, -np.ptp(log_odds) / span if span else 0)
-    to_darkness = max(tested_x[0] - np.log1p(DARKNESS_LUX), 0.5)
-    to_full_daylight = max(np.log1p(FULL_DAYLIGHT_LUX) - tested_x[-1], 0.5)
+    slope = min(HUNTS_SLOPE, -np.ptp(log_odds) / span if span else 0)
+    to_darkness = max(tested_x[0] - np.log1p(_ALWAYS_ON_LUX), 0.5)
+    to_full_daylight = max(np.log1p(_NEVER_ON_LUX) - tested_x[-1], 0.5)
     below = min(slope, (log_odds[0] - _SURE) / to_darkness) * np.minimum(x - tested_x[0], 0)
     above = min(slope, (-_SURE - log_odds[-1]) / to_full_daylight) * np.maximum(x - tested_x[-1], 0)
     return np.asarray(np.interp(x, tested_x, log_odds) + below + above)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpm_tasks._util.arrays import Codes, Flags, Floats
 from bpm_tasks.method.contexts import Contexts
-from bpm_tasks.method.factors import LIGHT_BEFORE
+from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE
 from bpm_tasks.method.lamp.held_out import HeldOut
 from bpm_tasks.method.lamp.model import (
     ABSENCES,
@@ -22,11 +22,18 @@ from bpm_tasks.method.lamp.model import (
     term_matrix,
 )
 from bpm_tasks.method.lamp.record import OfficeRecord
-from bpm_tasks.method.lightswitch import left_on_by_kind
+from bpm_tasks.method.lightswitch import HUNTS_SLOPE, left_on_by_kind
 from bpm_tasks.method.logistic import Posterior, Trials, fit_logistic, fit_rare_events
-from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, logit
+from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, expit, logit
 
 _PRIOR_DEVIATIONS = np.array([shift.deviation for shift in SHIFTS.values()])
+# Some offices are far from their prior: the lights come on by themselves in any daylight, or are
+# left on every night. The fit widens these shifts' priors if that explains the days better.
+_MAY_BE_WIDE = (
+    {"entry_unlit", "entry_unlit_by_daylight"},
+    {"exit_lit", *EXIT_SHIFTS.values()},
+)
+_WIDER = 4
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,18 @@ def calibrate(priors: Mapping[float, Prior], record: OfficeRecord) -> Calibratio
 
 
 def unsure_table(prior: Prior) -> ChanceTable:
-    table = ChanceTable.of(prior.factors, prior.chance)
-    return replace(table, chances=table.chances.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
+    """The prior without its certainties, so that the office's days can overrule it."""
+
+    def curve(levels: tuple[int, ...], lux: Floats) -> Floats:
+        chances = prior.chance(levels, lux)
+        log_odds = logit(chances, LEAST_CHANCE)
+        if levels[0] == ENTRY and not levels[prior.factors.axis(LIGHT_BEFORE)]:
+            # Switching on must go on falling. A shift would lift a level tail in any daylight.
+            floor_lux = max(lux[chances <= LEAST_CHANCE].min(initial=np.inf), 1)
+            log_odds += HUNTS_SLOPE * np.log(np.maximum(lux / floor_lux, 1))
+        return expit(log_odds)
+
+    return ChanceTable.of(prior.factors, curve)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +113,14 @@ class OfficeTrials:
     def fit(self, rows: Flags, has_timer: bool) -> Posterior:
         if has_timer:  # Then it is the timer that switches off in an absence.
             rows = rows & ~np.isin(self.kinds, ABSENCES)
-        return fit_rare_events(self.trials.rows(rows), _prior_means(has_timer), _PRIOR_DEVIATIONS)
+        trials, means = self.trials.rows(rows), _prior_means(has_timer)
+        deviations = _PRIOR_DEVIATIONS
+        for names in _MAY_BE_WIDE:
+            wide = deviations * [_WIDER if name in names else 1 for name in SHIFTS]
+            deviations = max(
+                deviations, wide, key=lambda each: fit_logistic(trials, means, each).log_evidence
+            )
+        return fit_rare_events(trials, means, deviations)
 
     def log_evidence(self, rows: Flags) -> float:
         means = _prior_means(has_timer=False)

@@ -15,7 +15,7 @@ import pandas as pd
 from ..._util.arrays import Codes, Flags, Floats
 from ..contexts import Contexts
 from ..factors import DEPARTURE, ENTRY, LIGHT_BEFORE, LONG_LEAVE, SHORT_LEAVE, SITUATIONS, Factors
-from ..lightswitch import DARKNESS_LUX, switched_on_in_stay
+from ..lightswitch import DARKNESS_LUX, HUNTS_SLOPE, switched_on_in_stay
 from ..predictor import file_header, stored_factors
 from ..table import ChanceTable, expit, logit
 
@@ -41,14 +41,16 @@ SHIFTS = {
     "entry_unlit_by_daylight": Shift(0.7),
     "entry_lit": Shift(1.5),
     "entry_lit_by_daylight": Shift(0.7),
-    "exit_lit": Shift(1.0),
-    "exit_lit_by_daylight": Shift(0.25),
+    "exit_lit": Shift(0.7),
+    "exit_lit_by_daylight": Shift(0.15),
     "short_leave_lit": Shift(0.7),
     "long_leave_lit": Shift(0.7),
-    "departure_lit": Shift(1.5),
+    "departure_lit": Shift(1.1),
     "exit_unlit": Shift(1.5, mean=-3),  # Hardly anyone switches on in order to leave.
     "stay_unlit": Shift(1.5),
     "stay_unlit_by_daylight": Shift(1.0),
+    # The published chance has a floor. Raised to fit a dim office, it would light a sunlit one.
+    "stay_unlit_in_sun": Shift(0.7, mean=HUNTS_SLOPE),
     "stay_unlit_in_darkness": Shift(3.0, mean=4, uncalibrated=_CERTAIN),
     # The published model never switches off between events. A calibrated one starts from seldom:
     # once in 150 hours of a stay, and once in 400 hours of an absence.
@@ -75,8 +77,11 @@ def shift_terms(kind: int, was_lit: bool, lux: Floats) -> Mapping[str, float | F
     daylight = np.clip(np.log((1 + lux) / 300), -2.5, 2.5)
     if kind in (ENTRY, STAY):
         name = f"{'entry' if kind == ENTRY else 'stay'}_{'lit' if was_lit else 'unlit'}"
-        darkness = {"stay_unlit_in_darkness": lux < DARKNESS_LUX} if name == "stay_unlit" else {}
-        return {name: 1, f"{name}_by_daylight": daylight, **darkness}
+        terms: dict[str, float | Floats | Flags] = {name: 1, f"{name}_by_daylight": daylight}
+        if name == "stay_unlit":
+            terms["stay_unlit_in_sun"] = np.log(np.maximum(lux / 700, 1))
+            terms["stay_unlit_in_darkness"] = lux < DARKNESS_LUX
+        return terms
     if kind in ABSENCES:
         return {"absence_lit": 1, "night_lit": kind == NIGHT} if was_lit else {}
     if was_lit:

@@ -7,6 +7,7 @@ import numpy as np
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.lamp import chain
 from bpm_tasks.method.lamp.held_out import HeldOut
+from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.lamp.record import SETTLING_H, OfficeRecord
 from bpm_tasks.method.lightswitch import ExistingBpm
 
@@ -16,8 +17,10 @@ _RUNS_AT_ONCE = 25
 LEAST_MISS = 0.05
 
 
-def replay(held_out: HeldOut, existing: ExistingBpm, record: OfficeRecord) -> dict[str, Any] | None:
-    """Lit hours: the model's, with the range that its own uncertainty allows, and the measured."""
+def replay(
+    held_out: HeldOut, doubt: LampModel, existing: ExistingBpm, record: OfficeRecord
+) -> dict[str, Any] | None:
+    """Lit hours: the model's, with the range that the uncertainty of `doubt` allows."""
     visits, rng = record.visits, np.random.default_rng(0)
     if not len(visits):
         return None
@@ -34,13 +37,17 @@ def replay(held_out: HeldOut, existing: ExistingBpm, record: OfficeRecord) -> di
         for _ in range(RUNS // _RUNS_AT_ONCE):
             drawn = log_odds
             if unsure:
-                drawn = chain.with_uncertainty(drawn, held_out.model, visits, _RUNS_AT_ONCE, rng)
+                drawn = chain.with_uncertainty(drawn, doubt, visits, _RUNS_AT_ONCE, rng)
             lighting = chain.run_lamp(visits, drawn, off_after_h, rng, _RUNS_AT_ONCE, lit_before)
             batches.append(lighting.lit_hours)
         return np.concatenate(batches)
 
     ours, measured = float(lit_hours(log_odds).mean()), record.lit_hours
-    low, high = np.quantile(lit_hours(log_odds, unsure=True), [0.025, 0.975]).tolist()
+    # The spread is measured around the doubt's own model, where its covariance holds.
+    centre = log_odds if doubt is held_out.model else chain.model_log_odds(doubt, visits)
+    spread = np.quantile(lit_hours(centre, unsure=True), [0.025, 0.975])
+    moved_h = 0 if doubt is held_out.model else ours - lit_hours(centre).mean()
+    low, high = (spread + moved_h).clip(min=0).tolist()
     published = chain.lightswitch_log_odds(existing, visits, record.timer_min() is not None)
     return {
         "lit_hours": ours,

@@ -96,7 +96,7 @@ def existing_contexts(
 def existing_chances(contexts: Contexts, settings: MethodSettings) -> Floats:
     """The paper applies the curve at every event. By default it is only for switching on."""
     curve = existing_bpm(settings)
-    if settings.follows_paper:
+    if not contexts.factors.sees_lamp:
         return curve(contexts.lux)
     return lightswitch_table(curve, contexts.factors).at(contexts)
 

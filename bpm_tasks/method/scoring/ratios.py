@@ -37,11 +37,10 @@ class Ratios:
     def stand_ins(self, alpha: float) -> Floats:
         """For each event, the ratio whose prediction counts as this ratio's.
 
-        A ratio that looks better than choosing on the other days is partly the luckiest on these
-        events. It is given that cross-validated score, and any other keeps its own.
+        The best ratio is partly the luckiest on these events, so it is judged by choosing on the
+        other days. The rest were not chosen on these events, and keep their own predictions.
         """
-        is_lucky = self._error(self.predicted[alpha]) < self._error(self.cross_validated)
-        return self.chosen_by_other_days if is_lucky else np.full(len(self.days), alpha)
+        return self.chosen_by_other_days if alpha == self.best else np.full(len(self.days), alpha)
 
     def held_out(self, alpha: float) -> Floats:
         return self._predicted_by(self.stand_ins(alpha))

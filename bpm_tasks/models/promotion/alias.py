@@ -33,7 +33,7 @@ class Alias:
         return latest_decision(self._run.lab.warehouse, self._run.office)
 
     def version_of(self, model: ModelKey) -> int:
-        self._run.registry.ensure_registered(model.training, model)  # It may have been deleted.
+        self._run.registry.ensure_registered(model.training, [model])  # It may have been deleted.
         return int(self._run.registry.versions()[model].version)
 
     def model_of(self, version: int, advice: str = "") -> ModelKey:
@@ -107,7 +107,7 @@ def holding_alias(run: OfficeRun, training: str | None = None) -> Iterator[Alias
     """The office's alias, which nobody else compares against or moves meanwhile."""
     latest = latest_decision(run.lab.warehouse, run.office)
     if holder := latest.holder:
-        run.registry.ensure_registered(holder.training, holder)
+        run.registry.ensure_registered(holder.training, [holder])
     else:
         run.registry.ensure_registered(training or run.current_training())
     if not run.registry.versions():

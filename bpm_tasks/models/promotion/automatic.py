@@ -74,8 +74,7 @@ def weigh(scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision
     if holder is None or holder == best:
         reason = f"It has the lowest Brier score {on_events}."
         return best, Decision("kept" if holder else "promoted", reason)
-    # A newer calibration is the same candidate with more to go on, so it need not win a contest.
-    defender = (holder.calibration and scoring.calibrated) or holder
+    defender = _successor(scoring, holder) or holder
     result = contest(scoring.predictions(defender), scoring.predictions(best), events, settings)
     margin = f"{result.gain:.4f} {on_events}, where {result.needed:.4f} is needed"
     beaten = f"version {before.version} ({holder.label})"
@@ -90,3 +89,11 @@ def weigh(scoring: Scoring, before: Decision) -> tuple[ModelKey | None, Decision
         return best, Decision("promoted", reason)
     reason = f"The best challenger ({best.label}) gains {margin} to rule out noise."
     return holder, Decision("kept", reason)
+
+
+def _successor(scoring: Scoring, holder: ModelKey) -> ModelKey | None:
+    """A calibration on newer days is the same candidate, better informed: it needs no contest."""
+    latest, models = scoring.calibrated, scoring.run.models
+    if holder.calibration and latest and models.fitted_to(latest) != models.fitted_to(holder):
+        return latest
+    return None

@@ -108,11 +108,11 @@ class Registration:
             return dict(
                 dict(warehouse.rows("training.ratios", training=model.training))[model.alpha]
             )
-        (row,) = warehouse.rows("calibration.whole", calibration=model.calibration)
+        days, off_after_min = self._run.models.fitted_to(model)
         shifts = zip(SHIFTS, self._run.models.lamp_model(model).shifts.tolist(), strict=True)
         return {
-            "fitted_days": len(row.days),
-            "off_after_min": row.off_after_min,
+            "fitted_days": len(days),
+            "off_after_min": off_after_min,
             **{f"shift/{name}": shift for name, shift in shifts},
         }
 

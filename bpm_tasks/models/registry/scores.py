@@ -34,6 +34,8 @@ def log_scores(run: OfficeRun, scoring: Scoring) -> None:
 
 def log_assessment(run: OfficeRun, scoring: Scoring, model: ModelKey) -> None:
     """The model may be a holder that is no longer among the candidates."""
+    if run.state.logged_scoring != scoring.id:
+        log_scores(run, scoring)
     assessment, assessment_id = scoring.assess(model), scoring.assessment_id(model)
     with run.lab.warehouse.lock("registry", run.office):
         is_logged = run.state.logged_assessment == assessment_id

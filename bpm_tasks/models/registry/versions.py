@@ -1,6 +1,6 @@
 """An office's registered model in MLflow, and the warehouse's record of its versions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -34,19 +34,19 @@ class OfficeRegistry:
         calibrated = self._run.models.latest_calibrated(self._office, training)
         return self._run.models.updated_bpms(training) + ([calibrated] if calibrated else [])
 
-    def ensure_registered(self, training: str, *others: ModelKey) -> None:
+    def ensure_registered(self, training: str, models: Sequence[ModelKey] = ()) -> None:
         """Register what is missing, which includes what was deleted in MLflow's UI."""
-        if others or self.candidates(training):
+        if models or self.candidates(training):
             self._notice_deletions(training)
-            self.register_missing(training, *others)
+            self.register_missing(training, models)
 
-    def register_missing(self, training: str, *others: ModelKey) -> None:
-        """The training's candidates, and these others of its models.
+    def register_missing(self, training: str, models: Sequence[ModelKey] = ()) -> None:
+        """These of the training's models, or else its candidates.
 
         If the warehouse knows of every version, this does not even import MLflow.
         """
-        wanted = dict.fromkeys([*self.candidates(training), *others])
-        if wanted.keys() <= self.versions().keys():
+        wanted = models or self.candidates(training)
+        if set(wanted) <= self.versions().keys():
             return
         self._notice_deletions(training)
         with self._locked_client() as client:

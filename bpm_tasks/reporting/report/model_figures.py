@@ -132,7 +132,7 @@ def ranking(ranked: list[dict[str, Any]], factors: Factors) -> Picture:
             bar.get_center()[1],
         )
         axes.hlines(middle, low, high, DARK)
-        label = f"{each['r2']:.2f}" if each.get("beyond_noise", True) else "no effect beyond noise"
+        label = f"{each['r2']:.2f}" if each.get("beyond_noise", True) else "no more than noise"
         axes.text(high + 0.01, middle, label, va="center")
     axes.set(xlim=(0, 1.08), xlabel="Share of the experiment's variation explained (R², 0 to 1)")
     axes.invert_yaxis()

@@ -9,7 +9,6 @@ import pandas as pd
 from bpm_tasks._util import progress
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.output import output
-from bpm_tasks.method.scoring.names import BASELINES
 from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.history import latest_decision
@@ -48,7 +47,6 @@ def write_report(run: OfficeRun) -> None:
             day=day,
             files=files,
             findings=[*describe_unscored(status), *describe_findings(status["findings"])],
-            baselines=BASELINES,
             headline=headline,
             describe_replay=of_replay,
             timezone=lab.settings.timezone,

@@ -10,7 +10,7 @@ from bpm_tasks._util.times import DAY_MS, HOUR_MS, from_ms
 from bpm_tasks.lab.warehouse.database import Transaction, check_names
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import BATCH_DAYS, OfficeChannel
-from bpm_tasks.sensors.events.lamp import RAMP_MS
+from bpm_tasks.sensors.events.lamp import RAMP_MS, STALE_MS
 
 
 def summarise_hours(
@@ -56,7 +56,8 @@ def _light_hours(
     transaction: Transaction, channel: OfficeChannel, days: NDArray[np.int64]
 ) -> Iterator[tuple[Any, ...]]:
     for batch in np.split(days, np.flatnonzero(np.diff(days // BATCH_DAYS)) + 1):
-        times_ms, lux = channel.readings(transaction, batch[0] * DAY_MS, (batch[-1] + 1) * DAY_MS)
+        since_ms, until_ms = batch[0] * DAY_MS - STALE_MS, (batch[-1] + 1) * DAY_MS
+        times_ms, lux = channel.readings(transaction, since_ms, until_ms)
         if not len(times_ms):
             continue
         hours_ms = times_ms // HOUR_MS * HOUR_MS
@@ -81,12 +82,10 @@ def _light_hours(
 
 
 def _rises(times_ms: NDArray[np.int64], lux: NDArray[np.float64]) -> NDArray[np.float64]:
-    """How far each reading is above the last one from before a lamp could have begun to ramp up.
-
-    It looks no further back than its own hour, so that batches of days do not matter.
-    """
+    """How far each reading is above the last one from before a lamp could have begun to rise."""
     earlier = np.searchsorted(times_ms, times_ms - RAMP_MS, side="right") - 1
-    return lux - lux[np.maximum(earlier, np.searchsorted(times_ms, times_ms // HOUR_MS * HOUR_MS))]
+    is_recent = (earlier >= 0) & (times_ms - times_ms[earlier] <= STALE_MS)
+    return np.where(is_recent, lux - lux[earlier], 0)
 
 
 def _stamps(times_ms: NDArray[np.int64]) -> list[str]:

@@ -91,7 +91,7 @@ def test_dropped_files_become_readings_and_then_an_alias(up):
     assert up.early == ("waited", None)
     assert up.lab.value("SELECT count(*) FROM events") == len(up.lab.office.events)
     assert up.lab.alias() is not None
-    assert up.first_work[:2] == (1, 3)
+    assert up.first_work[:2] == (1, 4)
     assert {run["state"] for run in up.first_runs} == {"success"}
 
 
@@ -208,7 +208,7 @@ def test_a_command_and_a_dag_at_once_do_the_work_once(up):
     up.api("dags/bpm_augment/dagRuns", dag_run_id="at_once", logical_date=None)
     up.lab.bpm("run", env={**os.environ, **up.s3})
     assert up.api.finished("bpm_augment", "at_once") == "success"
-    assert up.lab.work_done() == (trainings + 1, versions + 2, scorings + 1, decisions + 1)
+    assert up.lab.work_done() == (trainings + 1, versions + 3, scorings + 1, decisions + 1)
 
 
 def test_a_broken_office_fails_the_run_once_and_stops_no_other(up, request):

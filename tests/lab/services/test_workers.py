@@ -153,7 +153,7 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
     assert on("user", "python", "-c", LOOK_UP).strip() == "(4, 1)"
     versions = f"{told['MLFLOW_TRACKING_URI']}/api/2.0/mlflow/model-versions/search"
     assert requests.get(versions).status_code == 401
-    assert len(requests.get(versions, auth=("admin", PASSWORD)).json()["model_versions"]) == 9
+    assert len(requests.get(versions, auth=("admin", PASSWORD)).json()["model_versions"]) == 12
     assert len(bucket.glob("lab/output/archive/*.zst")) == len(list(alone.inbox.iterdir()))
     assert sorted(path.name for path in (tmp_path / "worker/lab").iterdir()) == [
         "ive.csv",

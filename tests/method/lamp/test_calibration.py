@@ -2,6 +2,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bpm_tasks.demo.office import simulate_office
@@ -46,6 +47,27 @@ def test_it_takes_the_best_prior_and_comes_near_the_true_chances(record):
     fitted, unseen = calibrate(EXISTING | BRIGHTER, record), logged(Person(seed=1), days=70).events
     assert fitted.alpha == 1
     assert np.abs(fitted.held_out.model.predict(unseen) - unseen["chance"]).mean() < 0.08
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_someone_who_likes_much_light_does_not_switch_on_in_full_daylight(seed):
+    model = calibrate(EXISTING, logged(Person(threshold_lux=800, seed=seed))).held_out.model
+    entries = {"occupied": True, "leave": "none", "light_before": False}
+    chances = model.predict(pd.DataFrame({**entries, "work_area_lux": [400, 1000, 3000, 20_000]}))
+    assert (np.diff(chances) < 0).all()
+    assert chances[-1] < 0.05 < 0.7 < chances[0]
+
+
+def test_lights_that_come_on_by_themselves_are_learned_in_any_daylight():
+    record = logged(Person(habit_share=1, forgetfulness=1), off_after_min=15)
+    predicted = calibrate(EXISTING, record).held_out.predict(record)
+    assert np.square(predicted - record.events["light_on"]).mean() < 0.005
+
+
+def test_someone_who_always_leaves_it_on_overnight_is_learned():
+    record = logged(Person(forgetfulness=1, has_cleaner=True))
+    departures = record.events.query("kind == 'departure' and light_before")
+    assert calibrate(EXISTING, record).held_out.model.predict(departures).min() > 0.9
 
 
 def test_bytes_keep_the_model_its_uncertainty_and_its_stand_ins(record):
@@ -100,7 +122,8 @@ def test_a_timer_is_found_and_a_cleaner_is_none(seed):
 @pytest.mark.parametrize("off_after_min", [None, 20])
 def test_the_replay_of_a_calibrated_model_is_near_the_measured_hours(off_after_min):
     record = logged(Person(forgetfulness=0.2), days=70, off_after_min=off_after_min)
-    found = replay(calibrate(EXISTING, record).held_out, hunt, record)
+    fitted = calibrate(EXISTING, record).held_out
+    found = replay(fitted, fitted.model, hunt, record)
     assert found["low"] < found["measured_lit_hours"] < found["high"]
     assert not found["misses"]
     assert found["existing_lit_hours"] < 0.7 * found["measured_lit_hours"]
@@ -109,7 +132,7 @@ def test_the_replay_of_a_calibrated_model_is_near_the_measured_hours(off_after_m
 def test_the_replay_of_a_wrong_model_is_reported_as_a_miss(record):
     shifts = np.array([shift.uncalibrated for shift in SHIFTS.values()])
     wrong = LampModel(EXISTING[0], shifts, 0.01 * np.eye(len(SHIFTS)))
-    assert replay(HeldOut(wrong), hunt, record)["misses"]
+    assert replay(HeldOut(wrong), wrong, hunt, record)["misses"]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -40,7 +40,7 @@ def test_no_day_helps_to_choose_its_own_model():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_no_ratio_scores_better_than_choosing_on_the_other_days(seed):
+def test_the_best_ratio_alone_takes_the_cross_validated_score_which_is_never_better(seed):
     rng = np.random.default_rng(seed)
     light_on, predicted = rng.integers(2, size=40), dict(enumerate(rng.random((5, 40))))
     ratios = Ratios(predicted, light_on, np.arange(40) // 4)
@@ -49,4 +49,4 @@ def test_no_ratio_scores_better_than_choosing_on_the_other_days(seed):
             np.square(each - light_on).mean()
             for each in (own, ratios.cross_validated, ratios.held_out(alpha))
         )
-        assert shown == max(own, chosen)
+        assert own <= shown == (chosen if alpha == ratios.best else own)

@@ -29,6 +29,11 @@ def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move
         return (follows_experiment if situation.time <= change else follows_hunt)(situation)
 
     office = simulate_office(days=84, interval_s=60, seed=7, first_serial=2001, habits=habits)
+
+    def switches_on_at_500_lux():
+        shown = trained.bpm("predict", "daily", "--lux", 500, "--lamp", "off").stdout
+        return float(shown.split(",")[-1])
+
     trained.configure("")
     trained.add_office("daily", office)
     exports = list(office.exports(download_every_h=24))
@@ -43,12 +48,13 @@ def test_thirty_days_one_by_one_move_the_alias_at_most_twice_and_new_habits_move
                 assert waiting["augmented"] is None
                 assert "needs 30 scored events on 5 days" in waiting["reason"]
         assert trained.value("SELECT count(DISTINCT day) FROM scored_events") >= 30
-        assert 1 <= actions(trained, "daily").count("promoted") <= 2
-        settled = trained.alias("daily")
+        won = "SELECT count(*) FROM decisions WHERE office = 'daily' AND action = 'promoted'"
+        assert 1 <= trained.value(f"{won} AND reason NOT LIKE '%calibrated afresh%'") <= 2
+        assert switches_on_at_500_lux() > 0.9
         for export in exports[4 * 42 :]:
             export.write(trained.inbox)
         trained.run()
-        assert trained.alias("daily") < settled
+        assert switches_on_at_500_lux() < 0.1
 
 
 def test_a_design_with_no_office_is_registered_and_waits_for_a_choice(trained):
@@ -102,5 +108,5 @@ def test_a_retrained_equal_does_not_unseat_the_holder_and_two_runs_decide_once(t
     trained.append("[method]\nseed = 1\n")
     with ThreadPoolExecutor() as pool:
         list(pool.map(trained.bpm, ["run", "run"]))
-    assert trained.value("SELECT count(DISTINCT version) FROM bpm.versions") == 22
+    assert trained.value("SELECT count(DISTINCT version) FROM bpm.versions") == 24
     assert (trained.alias(), actions(trained)) == (before, ["promoted", "kept"])

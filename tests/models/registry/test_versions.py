@@ -20,9 +20,14 @@ print(model.predict(pd.read_csv(sys.argv[1])).to_json())
 """
 
 
+def updated_bpms(client):
+    versions = client.search_model_versions("name = 'bpm-room'")
+    return [version for version in versions if "calibration" not in version.tags]
+
+
 def test_each_updated_bpm_has_a_child_run_and_a_version(finished):
     with finished.open() as lab, mlflow_client(lab) as client:
-        versions = client.search_model_versions("name = 'bpm-room'")
+        versions = updated_bpms(client)
         runs = [client.get_run(version.run_id) for version in versions]
         (parent_id,) = {run.data.tags["mlflow.parentRunId"] for run in runs}
         parent = client.get_run(parent_id)
@@ -82,5 +87,5 @@ def test_what_is_deleted_in_mlflow_is_registered_again(trained):
                 alpha,
                 True,
             )
-            assert len(client.search_model_versions("name = 'bpm-room'")) == 11
+            assert len(updated_bpms(client)) == 11
             assert lab_status(lab)["offices"]["room"]["augmented"]["version"] == int(holder.version)
