@@ -98,6 +98,8 @@ class EvidenceReader:
                     until=until or date.max,
                     recent_days=recent_days,
                 )
+                # Across a change of the clocks they would come as objects with mixed offsets.
+                events["occurred_at"] = pd.to_datetime(events["occurred_at"], utc=True)
                 between = ""
                 if len(events):
                     first, last = (events["occurred_at"].iloc[at].to_pydatetime() for at in (0, -1))
