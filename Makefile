@@ -33,9 +33,11 @@ format: .venv/installed
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
+# TensorFlow asks for another h5py on each Python, which one universal pin cannot say.
 lock: $(BIN)/uv  ## Pin requirements.txt again after a change to pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
-		--no-annotate --custom-compile-command "make lock" pyproject.toml -o requirements.txt
+		--no-emit-package h5py --no-annotate --custom-compile-command "make lock" \
+		pyproject.toml -o requirements.txt
 
 compose-env:  ## Write the secrets for docker-compose.yaml: make compose-env LAB=DIR
 	@scripts/compose-env "$(LAB)"
