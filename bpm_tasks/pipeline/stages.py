@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 from bpm_tasks._util import progress
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
@@ -62,14 +64,14 @@ def synthesize(run: OfficeRun) -> str | None:
     """Returns the id of the training that the later stages work on, if there is one."""
     from bpm_tasks.models.training import expand_experiment
 
-    with _record_stage_error(run, "synthesize"):
+    with _stage(run, "synthesize"):
         return expand_experiment(run)
 
 
 def train(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.training import adopt_if_current, train_mixtures
 
-    with _record_stage_error(run, "train"):
+    with _stage(run, "train"):
         train_mixtures(run.lab, training)
         if not run.options.dry_run:
             run.registry.register_missing(training)
@@ -80,7 +82,7 @@ def rank(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.registry.scores import log_ranking
     from bpm_tasks.models.training import rank_features
 
-    with _record_stage_error(run, "rank"):
+    with _stage(run, "rank"):
         rank_features(run.lab, training)
         if not run.options.dry_run:
             log_ranking(run, training)
@@ -89,7 +91,7 @@ def rank(run: OfficeRun, training: str) -> None:
 def calibrate(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.calibrating import calibrate_if_due
 
-    with _record_stage_error(run, "calibrate"):
+    with _stage(run, "calibrate"):
         if not (run.options.window or run.options.ratios):
             calibrate_if_due(run, training)
         if not run.options.dry_run:
@@ -99,7 +101,7 @@ def calibrate(run: OfficeRun, training: str) -> None:
 def score(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.registry.scores import log_scores, log_window_scores
 
-    with _record_stage_error(run, "score"):
+    with _stage(run, "score"):
         scoring = run.scoring(training, run.options.window)
         if not run.options.is_full_run:
             progress.tell(f"{run.office}: {scoring.summary}")
@@ -116,7 +118,7 @@ def score(run: OfficeRun, training: str) -> None:
 def promote(run: OfficeRun, training: str) -> None:
     from bpm_tasks.models.promotion import automatic
 
-    with _record_stage_error(run, "promote"):
+    with _stage(run, "promote"):
         if run.options.dry_run or (run.options.window and not run.options.move_alias):
             preview = automatic.preview(run, training)
             progress.tell(f"{run.office}: the alias is left alone. {preview}")
@@ -130,7 +132,7 @@ def report(run: OfficeRun) -> None:
     from bpm_tasks.reporting.report.write import write_report
 
     if not run.options.dry_run:
-        with _record_stage_error(run, "report"):
+        with _stage(run, "report"):
             assessed = _assess_holder(run)
             write_report(run)  # Before MLflow is told, so that its failure costs no report.
             if assessed:
@@ -192,10 +194,12 @@ def _collect_failure(office: str, failures: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def _record_stage_error(run: OfficeRun, stage: str) -> Iterator[None]:
+def _stage(run: OfficeRun, stage: str) -> Iterator[None]:
     """Keep a stage's failure where `bpm status` finds it, until that stage succeeds."""
     try:
-        yield
+        # Our matrices are small. On a busy machine, BLAS's threads make a fit ten times slower.
+        with threadpool_limits(1, "blas"):
+            yield
     except UserError as error:
         run.state.set_stage_error(stage, str(error))
         raise
