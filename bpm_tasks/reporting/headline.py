@@ -32,7 +32,7 @@ def describe_verdict(office: Status) -> str | None:
 def describe_office(office: Status) -> Iterator[str]:
     """What the experiment was worth, and what else was learned of the room."""
     if gain := office["experiment_gain"]:
-        figures = f"{gain['brier']:.3f} (95%: {gain['low']:.3f} to {gain['high']:.3f})"
+        figures = f"{gain['brier']:z.3f} (95%: {gain['low']:z.3f} to {gain['high']:z.3f})"
         if gain["low"] > 0 and gain["brier"] >= LEAST_DIFFERENCE:
             yield f"The experiment helps: it lowers the Brier score by {figures}."
         else:
