@@ -21,6 +21,8 @@ os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ["AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME"] = "0.5"
+# Otherwise glibc hands each large array's pages back, and faults them in again for the next.
+os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**25), MALLOC_TRIM_THRESHOLD_=str(2**28))
 gc.set_threshold(100_000)
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
@@ -44,7 +46,7 @@ def pytest_collection_modifyitems(items):
         group = "airflow" if item.get_closest_marker("airflow") else item.path.stem
         item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{group}"))
     # The longest go first, so that no worker is left with them at the end.
-    items.sort(key=lambda item: item.get_closest_marker("airflow") is None)
+    items.sort(key=lambda item: [not item.get_closest_marker(m) for m in ("airflow", "server")])
 
 
 @pytest.fixture(scope="session")

@@ -24,22 +24,31 @@ def environment(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.mark.server
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_from_an_installed_package(environment, tmp_path, origin):
-    if origin == "wheel":
-        run(BIN / "uv", "build", "--quiet", "--out-dir", tmp_path / "dist", CHECKOUT)
-        (package,) = (tmp_path / "dist").glob("*.whl")
-    else:
-        package = f"git+{CHECKOUT.as_uri()}"
+def install(environment, package):
+    """Returns the content of each file that the package brings."""
     options = "--constraints", CHECKOUT / "requirements.txt", "--reinstall-package", "bpm-tasks"
     run(BIN / "uv", "pip", "install", "--quiet", "--python", environment, *options, package)
-    (site,) = environment.glob("lib/*/site-packages")
+    (code,) = environment.glob("lib/*/site-packages/bpm_tasks")
     for folder in ("dags", "plugins", "sql"):
-        assert list((site / "bpm_tasks/bundled" / folder).iterdir())
+        assert list((code / "bundled" / folder).iterdir())
+    files = [environment / "bin/bpm", *code.rglob("*.*")]
+    return {file: file.read_bytes() for file in files if file.suffix != ".pyc"}
 
+
+def assert_the_demo_runs(environment, folder):
+    folder.mkdir()
     path = f"{os.environ['PATH']}:{BIN.parent / 'programs/bin'}"
-    shown = run(environment / "bin/bpm", "demo", cwd=tmp_path, env={**os.environ, "PATH": path})
+    shown = run(environment / "bin/bpm", "demo", cwd=folder, env={**os.environ, "PATH": path})
     assert "Augmented BPM" in shown
     assert "simulated" in shown
-    shutil.rmtree(tmp_path)
+    shutil.rmtree(folder)
+
+
+@pytest.mark.server
+def test_the_demo_runs_from_a_wheel_and_from_git(environment, tmp_path):
+    run(BIN / "uv", "build", "--quiet", "--out-dir", tmp_path, CHECKOUT)
+    from_wheel = install(environment, *tmp_path.glob("*.whl"))
+    assert_the_demo_runs(environment, tmp_path / "wheel")
+    # The very same files need no second run. They differ if there is uncommitted work.
+    if install(environment, f"git+{CHECKOUT.as_uri()}") != from_wheel:
+        assert_the_demo_runs(environment, tmp_path / "git")
