@@ -1,5 +1,6 @@
 """Every command as a whole process, on small and large inputs."""
 
+import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -10,13 +11,15 @@ from benchmarks.timing import Rows, medians, seconds, shown
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.factors import FACTORS
-from tests.commands import bpm
+from tests import commands
 from tests.exports.writer import DIALECTS, regular_times, write_export
 from tests.labs import TestLab, copy_of_shared
 from tests.shared import SHARED
 
 FULL_LOGGER = 43_000
 OFFICE = "simulated-office"
+# With an environment it starts afresh, so that the imports are timed too.
+bpm = partial(commands.bpm, env=os.environ)
 
 
 def measure(scratch: Path) -> Rows:

@@ -1,5 +1,6 @@
 """The product against itself, with ten times the history."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -44,7 +45,8 @@ def measure(scratch: Path) -> Rows:
             for _ in range(LOGGERS):
                 next(exports).write(lab.inbox)
             decisions = lab.work_done()[3]
-            taken_s = seconds(partial(lab.bpm, "run") if whole_process else partial(_decide, lab))
+            afresh = partial(lab.bpm, "run", env=os.environ)
+            taken_s = seconds(afresh if whole_process else partial(_decide, lab))
             if lab.work_done()[3] > decisions:
                 return taken_s
 
