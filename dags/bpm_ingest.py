@@ -34,7 +34,8 @@ from bpm_common import (
     start_date=datetime(2016, 1, 1, tzinfo=UTC),
     catchup=False,
     max_active_runs=1,
-    default_args=TASK_DEFAULTS,
+    # Ahead of the offices' many tasks, or the next ingestion would wait for the last of them.
+    default_args={**TASK_DEFAULTS, "priority_weight": 100},
     doc_md=__doc__,
     tags={"bpm"},
 )

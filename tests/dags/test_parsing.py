@@ -26,7 +26,9 @@ stored = {name: DagSerialization.to_dict(dag) for name, dag in bag.dags.items()}
 versions = {name: SerializedDagModel.hash(dag) for name, dag in stored.items()}
 docs = {name: [dag.doc_md, dag.task_ids] for name, dag in bag.dags.items()}
 every_s = bag.dags["bpm_ingest"].schedule.total_seconds()
-print(json.dumps([bag.import_errors, versions, imported, docs, every_s]))
+# A task's rank in the queue is its own weight and those of all the tasks after it.
+weights = {name: [task.priority_weight for task in dag.tasks] for name, dag in bag.dags.items()}
+print(json.dumps([bag.import_errors, versions, imported, docs, every_s, weights]))
 """
 
 
@@ -62,12 +64,13 @@ def assert_is_runbook(runbook, task_ids):
 
 def test_the_dags_parse_lightly_and_twice_to_the_same_version(desk):
     desk.append("[airflow]\ningest_every_s = 10\n")
-    errors, versions, imported, runbooks, ingest_every_s = parse(desk)
+    errors, versions, imported, runbooks, ingest_every_s, weights = parse(desk)
     assert (errors, ingest_every_s) == ({}, 10)
     assert sorted(versions) == ["bpm_augment", "bpm_housekeeping", "bpm_ingest"]
     assert not {"pandas", "numpy", "mlflow", "tensorflow"} & set(imported)
     for runbook, task_ids in runbooks.values():
         assert_is_runbook(runbook, task_ids)
+    assert min(weights["bpm_ingest"]) > sum(weights["bpm_augment"])
     assert parse(desk)[1] == versions
 
 
