@@ -4,6 +4,7 @@ Most of a short command's time goes on imports. So unless a test sets the enviro
 libraries read as they are imported, the process is forked from one that has done the imports.
 """
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -45,6 +46,7 @@ def _forked(command, cwd):
 
 
 def _run(command, cwd, environment, outputs):
+    gc.freeze()  # Or a collection would copy every page that this process shares.
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)

@@ -1,10 +1,11 @@
 import fcntl
-import gc
 import os
 import pickle
+import runpy
 import shutil
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -21,13 +22,16 @@ os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ["AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME"] = "0.5"
-gc.set_threshold(100_000)
+os.environ["AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL"] = "600"
+os.environ["PYTHONPATH"] = str(STARTUP := Path(__file__).with_name("startup"))
+runpy.run_path(STARTUP / "sitecustomize.py")
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri  # noqa: E402
 from tests.labs import (  # noqa: E402
     TestLab,
     copy_of_shared,
+    shrink_cluster,
     simulated_lab,
 )
 from tests.shared import SHARED  # noqa: E402
@@ -70,6 +74,7 @@ def empty_cluster(once):
         with TestLab(folder).open() as lab:
             assert lab.warehouse
             assert tracking_uri(lab)
+        shrink_cluster(folder)
         return folder / "postgres"
 
     return once("empty", make)
@@ -109,6 +114,7 @@ def finished_original(once):
     def make(folder):
         lab = simulated_lab(folder)
         lab.first_run = lab.bpm("run", env=os.environ)
+        shrink_cluster(folder)
         return lab
 
     return once("finished", make)
@@ -140,6 +146,7 @@ def mons_original(once):
     def make(folder):
         lab = copy_of_shared(SHARED / "labs/mons", folder / "mons")
         lab.run()
+        shrink_cluster(lab.root)
         return lab
 
     return once("mons", make)

@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import shutil
+import subprocess
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -15,6 +16,7 @@ from sqlalchemy import text
 from bpm_tasks._util.resources import DATA
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.opened import open_lab
+from bpm_tasks.lab.postgres.programs import program, unprivileged
 from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.models.run_options import RunOptions
@@ -133,6 +135,13 @@ def simulated_lab(root, days=21, interval_s=30, **options):
     lab.office.write_exports(lab.inbox)
     lab.add_office("room", lab.office)
     return lab
+
+
+def shrink_cluster(root):
+    """Of a stopped lab that tests will copy. Half of its bytes are a log that has done its job."""
+    folder = root / "postgres"
+    reset = program("pg_resetwal"), "--wal-segsize=1", folder / "data"
+    subprocess.run([*unprivileged(folder), *reset], check=True, capture_output=True, cwd="/")
 
 
 def copy_of_shared(source, destination):

@@ -1,6 +1,5 @@
 """The `bpm` command. Each subcommand imports what it needs when it runs, so that help is quick."""
 
-import gc
 import os
 import signal
 import sys
@@ -8,6 +7,7 @@ import sys
 import typer
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.garbage import collect_seldom
 from bpm_tasks.cli import annual, experiments, labs, models, operation, promotion, readings
 from bpm_tasks.cli.terminal import say
 
@@ -24,7 +24,7 @@ for commands in (labs, readings, experiments, models, annual, promotion, operati
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    gc.set_threshold(100_000)  # Frequent collections slow the large imports and tables.
+    collect_seldom()
     try:
         app(prog_name="bpm")
     except Exception as error:

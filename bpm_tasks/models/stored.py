@@ -1,6 +1,7 @@
 """Trainings, updated BPMs and calibrated BPMs, as the warehouse holds them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bpm_tasks.lab.warehouse.database import Warehouse
 from bpm_tasks.method.existing import existing_bpm
@@ -29,6 +30,10 @@ class StoredTraining:
     @property
     def existing_as_prior(self) -> dict[float, Prior]:
         return {0.0: lightswitch_table(existing_bpm(self.settings), self.factors)}
+
+
+# Offices with one experiment share its networks, each of which is slow at its first prediction.
+_network_of = lru_cache(maxsize=32)(Network.from_bytes)
 
 
 class StoredModels:
@@ -60,7 +65,7 @@ class StoredModels:
     def network(self, model: ModelKey) -> Network:
         if model not in self._networks:
             (row,) = self._warehouse.rows("training.network", **model._asdict())
-            self._networks[model] = Network.from_bytes(bytes(row.network))
+            self._networks[model] = _network_of(bytes(row.network))
         return self._networks[model]
 
     def calibrated(self, model: ModelKey) -> HeldOut:

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import socket
-import sys
 from urllib.parse import urlsplit
 
 from bpm_tasks._util.digests import digest
@@ -12,6 +11,7 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.resources import DAGS, PLUGINS
 from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.lab.services.deployment import USER, Deployment, required
+from bpm_tasks.lab.services.launch import python_running
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri
 
 Command = tuple[list[str], dict[str, str]]
@@ -36,7 +36,7 @@ def command(deployment: Deployment, component: str, *, check: bool = False) -> C
     # Workers that share a host name have homes of their own, and the other way round.
     worker = f"{digest(deployment.home)[:8]}@{socket.gethostname()}"
     if check:
-        return [sys.executable, "-m", *_health_check(component, worker)], _airflow(deployment)
+        return python_running(*_health_check(component, worker)), _airflow(deployment)
     if component == "mlflow":
         return _mlflow(deployment)
     arguments = {
@@ -54,7 +54,7 @@ def command(deployment: Deployment, component: str, *, check: bool = False) -> C
         raise UserError(f"There is no component {component!r}: {', '.join(arguments)}, mlflow.")
     runs_tasks = component == ("worker" if deployment.broker else "scheduler")
     module = "bpm_tasks.pipeline.preloaded" if runs_tasks else "airflow"
-    return [sys.executable, "-m", module, *arguments[component]], _airflow(deployment)
+    return python_running(module, *arguments[component]), _airflow(deployment)
 
 
 def _health_check(component: str, worker: str) -> list[str]:
@@ -134,4 +134,4 @@ def _mlflow(deployment: Deployment) -> Command:
     environment.pop("MLFLOW_TRACKING_URI", None)
     options += ["--host", deployment.host, "--port", str(deployment.mlflow_port), "--workers", "1"]
     options += ["--allowed-hosts", ",".join(f"{host},{host}:*" for host in sorted(hosts))]
-    return [sys.executable, "-m", "mlflow", "server", *options], environment
+    return python_running("mlflow", "server", *options), environment

@@ -2,10 +2,11 @@
 
 import os
 import subprocess
-import sys
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+
+from bpm_tasks.lab.services.launch import python_running
 
 LARGEST_SERVER_LOG_BYTES = 50 << 20
 # A run takes its tasks and XComs with it.
@@ -17,7 +18,7 @@ def remove_old_runs(before: datetime) -> None:
     words = ["db", "clean", "--yes", "--skip-archive", "--tables", _TABLES]
     database = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": os.environ["BPM_AIRFLOW_DB_URL"]}
     subprocess.run(
-        [sys.executable, "-m", "airflow", *words, "--clean-before-timestamp", before.isoformat()],
+        python_running("airflow", *words, "--clean-before-timestamp", before.isoformat()),
         env={**os.environ, **database},
         check=True,
     )
