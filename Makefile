@@ -10,7 +10,7 @@ demo: setup  ## Make a lab with a simulated office and run it
 	$(BIN)/bpm demo
 
 test: setup  ## Every test, on the real parts
-	@-scripts/install-programs redis-server chromium docker-compose
+	@-scripts/install-programs redis-server pgbouncer chromium docker-compose
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-fast: .venv/installed  ## The tests that need no server, less the few slow ones
