@@ -1,11 +1,20 @@
 """From the bytes of a user's file to its text."""
 
-import charset_normalizer
+import logging
+from json import detect_encoding
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932"]
+from bs4.dammit import UnicodeDammit
+
+logging.getLogger("bs4.dammit").disabled = True  # It would warn of what our caller explains.
 
 
 def decode(content: bytes) -> str | None:
-    """None if the bytes are no text."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    return None if match is None else str(match)
+    """As Unicode, else Windows-1252, else Shift-JIS. None if the bytes are none of them.
+
+    The first that fits counts, because a few typed words are too little to guess from.
+    """
+    if not content:
+        return ""
+    read = UnicodeDammit(content, user_encodings=[detect_encoding(content), "cp1252", "cp932"])
+    is_ours = str(read.original_encoding).startswith(("utf", "cp1252", "cp932"))
+    return read.unicode_markup if is_ours and not read.contains_replacement_characters else None

@@ -11,11 +11,10 @@ from bpm_tasks.exports.words import fold, has_word, is_word
 LUX_PER_FOOT_CANDLE = 10.7639  # a foot-candle is one lum/ft²
 
 _LUX_PER_UNIT = {
-    r"lux|lx|ルクス|lum(?:ens?)?/m2": 1.0,
+    r"lux|lx|ルクス|lum(?:ens?)?(?:/| per | )(?:m2|sq ?m)": 1.0,
     r"klux|klx": 1000.0,
-    r"(?:lum(?:ens?)?|lm) ?/ ?(?:sq ?)?(?:ft|pi|pe)\w*|foot[- ]?candles?|ft-?cd?|fc": (
-        LUX_PER_FOOT_CANDLE
-    ),
+    r"(?:lum(?:ens?)?|lm)(?: ?/ ?| per | )(?:sq ?)?(?:ft|pi|pe(?!r))\w*": (LUX_PER_FOOT_CANDLE),
+    r"foot[- ]?candles?|ft-?cd?|fc": LUX_PER_FOOT_CANDLE,
 }
 _SERIAL = re.compile(r"(?:lgr s/n|s/n|serial number)\W*(\d+)|(\d{5,}):\d{5,}|#(\d{5,})")
 _SERIAL_AND_LABEL = re.compile(r"(?:lgr s/n|sen s/n|s/n|lbl:|#\d{5}).*")
@@ -36,7 +35,7 @@ class Column:
 
 
 def serial_of(heading: str) -> str | None:
-    match = _SERIAL.search(fold(heading))
+    match = _SERIAL.search(_untidied(heading))
     return next(filter(None, match.groups())) if match else None
 
 
@@ -72,8 +71,14 @@ def find_columns(headings: list[str], file_serial: str | None) -> list[Column]:
     return columns
 
 
+def _untidied(heading: str) -> str:
+    """R and pandas users' tools put a dot or an underscore in place of each space or mark."""
+    text = re.sub(r"[._]{2,}", ", ", fold(heading))
+    return re.sub(r"\bs n\b", "s/n", re.sub(r"_|(?<=\w)\.(?=\w|$)", " ", text))
+
+
 def _name_and_unit(heading: str) -> tuple[str, str]:
-    text = _CHANNEL_NUMBER.sub("", _SERIAL_AND_LABEL.sub("", fold(heading).replace("_", " ")))
+    text = _CHANNEL_NUMBER.sub("", _SERIAL_AND_LABEL.sub("", _untidied(heading)))
     name, *rest = re.split(r"[,(\[]", text, maxsplit=1)
     return name.strip(' "'), "".join(rest).strip(' ,()[]"')
 

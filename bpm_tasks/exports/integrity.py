@@ -5,13 +5,15 @@ import re
 import numpy as np
 
 from bpm_tasks._util.arrays import Flags
+from bpm_tasks._util.times import HOUR_MS
 from bpm_tasks.exports.cells import Cells
 from bpm_tasks.exports.columns import Column, is_event
-from bpm_tasks.exports.errors import damaged
+from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.grid import Grid
 from bpm_tasks.exports.numbers import marks_of_shape
 from bpm_tasks.exports.preamble import Preamble, is_stamp_heading, stated_serial
 from bpm_tasks.exports.stamps import Stamps, match_stamp
+from bpm_tasks.exports.words import fold
 
 _MAX_PASTED_HEADERS = 1_000
 
@@ -79,6 +81,31 @@ def check_stamps(
     if stamps.spellings and not any(spelling["hour"] for spelling in stamps.spellings):
         raise damaged("its rows have dates but no time of day")
     return notes
+
+
+def check_half_days(grid: Grid, stamps: Stamps, preamble: Preamble) -> None:
+    """Refuse a 12-hour clock whose AM and PM are lost, or are words that we do not know."""
+    hours = stamps.time_of_day_ms[stamps.found] // HOUR_MS
+    has_halves = any(each["half"] or each["half_before"] for each in stamps.spellings)
+    if has_halves or not len(hours) or hours.min() < 1 or hours.max() > 12:
+        return
+    same_day = ~np.diff(stamps.date_fields[:, stamps.found]).any(axis=0)
+    steps = np.sign(np.diff(stamps.time_of_day_ms[stamps.found])) * same_day
+    at_twelve = (hours[:-1] == 12) | (hours[1:] == 12)
+    turns_at_twelve = (
+        steps.min(initial=0) < 0 < steps.max(initial=0)
+        and (steps[at_twelve] == (-1 if steps.sum() >= 0 else 1)).any()
+    )
+    following = preamble.stamp_column + preamble.stamp_span
+    cells = grid.column(following)
+    is_word = cells.where([bool(re.search(r"[^\W\d]", shape)) for shape in cells.shapes])
+    has_heading = "".join(preamble.headings[following : following + 1]).strip()
+    if turns_at_twelve or (is_word[stamps.found].all() and fold(has_heading) in ("", "am/pm")):
+        raise ExportError(
+            "ambiguous_time",
+            "The times are on a 12-hour clock, with no AM or PM that can be read. "
+            "Export the file again with the 24-hour clock.",
+        )
 
 
 def _check_pasted_headers(grid: Grid, cells: Cells, stamped: Flags, preamble: Preamble) -> None:

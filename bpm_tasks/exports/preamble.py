@@ -8,13 +8,13 @@ from bpm_tasks.exports.errors import ExportError, damaged
 from bpm_tasks.exports.limits import MAX_COLUMNS, check_size
 from bpm_tasks.exports.model import Dialect
 from bpm_tasks.exports.stamps import match_stamp
-from bpm_tasks.exports.words import WORDS, fold
+from bpm_tasks.exports.words import WORDS, fold, is_word
 
 HEAD_LINES = 200
 _HEAD_CHARACTERS = 100_000
 _DELIMITERS = "\t;,|"
 _STAMP_HEADING = re.compile(rf"(?:{WORDS['stamp']}[-_/&. ]*)+(?:stamp)?(?![a-z:])")
-_SERIAL = re.compile(r"serial (?:number|no\.?)\W*(\d+)", re.IGNORECASE)
+_SERIAL = re.compile(rf"{WORDS['serial']}\W*(\d+)")
 _TITLE = re.compile(r'(?:t[ií]t|タイトル)[^:]{0,20}: *([^"\t\n]*)', re.IGNORECASE)
 # What follows a comma inside a heading that has lost its quotes.
 _HEADING_TAIL = re.compile(r"gmt ?[-+]|#\d{4}|sen s/n|lbl:|(?:\W.?|lux|lum/ft.?) ?\((?:lgr|\))")
@@ -55,7 +55,7 @@ def is_header(cells: list[str]) -> bool:
 
 
 def stated_serial(line: str) -> str | None:
-    match = _SERIAL.search(line)
+    match = _SERIAL.search(fold(line))
     return match[1] if match else None
 
 
@@ -82,6 +82,8 @@ def read_preamble(text: str) -> Preamble:
     column, span = layout[1:] if layout else (list(map(is_stamp_heading, headings)).index(True), 1)
     if column >= len(headings) or not is_stamp_heading(headings[column]):
         raise damaged("the header does not line up with the rows")
+    if layout and _is_stamped_better_next(headings, _split(line, delimiter), column):
+        column += 1
     named = 1 + _count_stamp_headings(headings[column + 1 : column + span])
     stamp_heading = " ".join(headings[column : column + named])
     headings[column : column + named] = [""] * span
@@ -135,6 +137,15 @@ def _row_layout(line: str) -> tuple[str, int, int] | None:
                     span += 1
                 return delimiter, column, span
     return None
+
+
+def _is_stamped_better_next(headings: list[str], row: list[str], column: int) -> bool:
+    """Where the date's cell and the time's both hold the whole stamp, the time's has the zone."""
+    if min(len(headings), len(row)) <= column + 1:
+        return False
+    stamp = match_stamp(row[column + 1].strip())
+    is_whole = bool(stamp and stamp["hour"]) and is_stamp_heading(headings[column + 1])
+    return is_whole and is_word("stamp", fold(headings[column]))
 
 
 def _count_stamp_headings(headings: list[str]) -> int:

@@ -14,7 +14,12 @@ from bpm_tasks.exports.content import load_text
 from bpm_tasks.exports.dates import DATE_ORDERS, local_times_ms
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.grid import Grid
-from bpm_tasks.exports.integrity import check_alignment, check_stamps, last_row_may_be_cut
+from bpm_tasks.exports.integrity import (
+    check_alignment,
+    check_half_days,
+    check_stamps,
+    last_row_may_be_cut,
+)
 from bpm_tasks.exports.model import Channel, Export
 from bpm_tasks.exports.numbers import Readings, read_numbers
 from bpm_tasks.exports.preamble import Preamble, read_preamble
@@ -23,7 +28,7 @@ from bpm_tasks.exports.stamps import Stamps, parse_stamps
 from bpm_tasks.exports.zone_names import load_zone
 from bpm_tasks.exports.zones import utc_offsets_ms
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raised whenever some file would be read differently, so that stored files are read again."""
 
 
@@ -71,6 +76,7 @@ def read_export(
     stamp_cells = grid.column(preamble.stamp_column, preamble.stamp_span)
     stamps = parse_stamps(stamp_cells)
     notes += check_stamps(grid, stamp_cells, stamps, preamble, columns)
+    check_half_days(grid, stamps, preamble)
     check_alignment(grid, preamble, columns, stamps.found)
     readings = {c: read_numbers(grid, c, stamps.found, preamble, notes) for c in columns}
 

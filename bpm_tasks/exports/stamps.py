@@ -20,12 +20,16 @@ _DATE = (
     r"(?:[-/.,月] ?| )(?P<third>\d{4}|\d\d?)日?"
 )
 _TIME = (
-    rf"(?:(?P<half_before>{_HALF})\s*)?(?P<hour>\d\d?)[:.h](?P<minute>\d\d)"
-    r"(?:[:.](?P<seconds>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
+    rf"(?:(?P<half_before>{_HALF})\s*)?(?P<hour>\d\d?)[:.h](?P<minute>\d\d|\d(?=min))"
+    r"(?:(?:[:.]|min)(?P<seconds>\d\d|\d(?=s))(?:[.,](?P<fraction>\d{1,9}))?s?|min)?"
     rf"(?:{_GAP}*(?P<half>{_HALF}))?"
     r"(?:\s*(?:(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_h>\d\d):?(?P<zone_m>\d\d)?)?))"
 )
-_STAMP = re.compile(rf"['\s]*{_DATE}(?:(?:{_GAP}+|t){_TIME})?\s*", re.IGNORECASE | re.ASCII)
+# A spreadsheet can give a date a midnight, although the time of day is in the next cell.
+_MIDNIGHT = r"[ t]00?:00(?::00)?"
+_STAMP = re.compile(
+    rf"['\s]*{_DATE}(?:(?:{_MIDNIGHT})??(?:{_GAP}+|t){_TIME})?\s*", re.IGNORECASE | re.ASCII
+)
 _ODD_SPACES = str.maketrans({"\xa0": "  ", "\u202f": "   "})  # as many bytes as they replace
 
 

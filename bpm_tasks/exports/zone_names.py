@@ -1,6 +1,7 @@
 """What a time column's heading says about its zone."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -11,6 +12,8 @@ from bpm_tasks.exports.errors import ExportError, damaged
 SET_TIMEZONE = "Set `timezone`, or pass --timezone, to the logger's zone, such as America/Chicago."
 
 _OFFSET = re.compile(r"(?i:GMT|UTC) ?([-+−–]) ?(\d\d?)(?::?(\d\d))?|\(([-+])(\d\d):?(\d\d)?\)")
+# R turns "GMT-04:00" and "GMT+04:00" alike into "GMT.04.00".
+_UNSIGNED_OFFSET = re.compile(r"(?i:GMT|UTC)[._ ]+(\d\d?)[._:]?(\d\d)?(?!\d)")
 _NAME = re.compile(r"\(([^()]+)\)|\b((?:GMT|UTC|[A-Z]{1,3}[SDE]T)(?:/[A-Z]{3,4})?)\b")
 _AMERICAN_NAME = re.compile(r"(Pacific|Mountain|Central|Eastern|Atlantic) (Standard|Daylight) Time")
 _DATE_FORMAT = re.compile(r"yy|hh|local|\d", re.IGNORECASE)
@@ -71,10 +74,12 @@ def stated_zone(heading: str, lab_zone: ZoneInfo | None, around_ms: int) -> Stat
         if len(set(offsets)) == 1:
             return StatedZone(heading, offsets[0])
         return StatedZone(heading)
+    in_lab = _abbreviations(lab_zone, around_ms) if lab_zone else {}
+    if unsigned := _UNSIGNED_OFFSET.search(heading):
+        return StatedZone(heading, _signed_ms(unsigned, in_lab.values()))
     match = _NAME.search(heading)
     if not match or _DATE_FORMAT.search(name := (match[1] or match[2]).strip()):
         return StatedZone()
-    in_lab = _abbreviations(lab_zone, around_ms) if lab_zone else {}
     if american := _AMERICAN_NAME.fullmatch(name):
         short = f"{american[1][0]}{american[2][0]}T"
         if american[2] == "Standard":  # Windows says so all year, so it names no offset
@@ -106,6 +111,16 @@ def _offset_ms(match: re.Match[str]) -> int:
     if size_ms > 14 * HOUR_MS:
         raise damaged(f"{match[0]!r} is not an offset from UTC")
     return size_ms if sign == "+" else -size_ms
+
+
+def _signed_ms(unsigned: re.Match[str], lab_offsets_ms: Iterable[int]) -> int:
+    size_ms = int(unsigned[1]) * HOUR_MS + int(unsigned[2] or 0) * MINUTE_MS
+    for offset_ms in (0, *lab_offsets_ms):
+        if abs(offset_ms) == size_ms:
+            return offset_ms
+    raise ExportError(
+        "unknown_zone", f"The offset in {unsigned[0]!r} has lost its sign. {SET_TIMEZONE}"
+    )
 
 
 def _abbreviations(zone: ZoneInfo, around_ms: int) -> dict[str | None, int]:
