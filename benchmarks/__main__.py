@@ -20,6 +20,7 @@ GROUPS = (
     "accuracy",
     "habits",
     "rooms",
+    "mishaps",
 )
 
 for name in SHARED_SERVERS:

@@ -8,7 +8,8 @@ from sqlalchemy import Engine, create_engine, text
 
 from benchmarks import peers
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds, shown
-from bpm_tasks.sensors.ingest.load import LoadCounts, load_source
+from bpm_tasks.sensors.ingest.counts import LoadCounts
+from bpm_tasks.sensors.ingest.load import load_source
 from tests.labs import simulated_lab
 
 OUR_BYTES = """SELECT sum(pg_total_relation_size(oid))::float8 FROM pg_class

@@ -8,26 +8,28 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+HOST_NAME = "lab.test"  # To the browser, another name of 127.0.0.1.
+_ONLY_LOOPBACK = f"MAP {HOST_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 def needs(*programs):
     """The path of the first of these programs. Its absence skips a test, but never in CI."""
     for name in programs:
-        if path := shutil.which(name) or shutil.which(name, path=".venv/programs/bin"):
+        if path := shutil.which(name) or shutil.which(name, path=".venv/programs/bin:/usr/sbin"):
             return path
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
 
 
 @contextmanager
-def browser_page():
+def browser_page(**options):
     """A page that reaches loopback alone, and collects its console's errors in `page.errors`."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=needs(*NAMES),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}"],
         )
-        page = browser.new_page(viewport={"width": 1400, "height": 1000}, locale="en-US")
+        page = browser.new_page(viewport={"width": 1400, "height": 1000}, locale="en-US", **options)
         page.set_default_timeout(60_000)
         page.errors = []
         page.on("console", lambda line: line.type == "error" and page.errors.append(line.text))

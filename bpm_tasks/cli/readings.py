@@ -85,10 +85,9 @@ def withdraw(
 def rebuild(lab: LabOption = None) -> None:
     """Rebuild the readings and events from the archive."""
     from bpm_tasks.pipeline import stages
-    from bpm_tasks.sensors.ingest import corrections
 
     with working_in(lab) as opened:
-        say_load_counts(corrections.rebuild(opened))
-        failures = stages.rescore(opened)
+        counts, failures = stages.rebuild(opened)
+        say_load_counts(counts)
     if failures:
         raise UserError("\n".join(failures))

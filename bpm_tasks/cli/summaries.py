@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from bpm_tasks.cli.terminal import say, show, show_table
 from bpm_tasks.models.keys import model_label
 from bpm_tasks.models.registry.descriptions import of_replay
+from bpm_tasks.reporting.files import describe_files
 from bpm_tasks.reporting.findings import describe_findings, describe_unscored
 from bpm_tasks.reporting.headline import (
     clearly_beaten_by,
@@ -15,7 +16,7 @@ from bpm_tasks.reporting.headline import (
 )
 
 if TYPE_CHECKING:
-    from bpm_tasks.sensors.ingest.load import LoadCounts
+    from bpm_tasks.sensors.ingest.counts import LoadCounts
 
 
 def say_load_counts(counts: "LoadCounts") -> None:
@@ -38,16 +39,8 @@ def show_files(status: dict[str, Any]) -> None:
         show(source["problem"])
     for file in status["rejected"]:
         show(f"Refused {file['file']}: {file['reason']}")
-    for conflict in status["conflicts"]:
-        show(
-            f"Conflict: {conflict['readings']:,} {conflict['quantity']} readings in "
-            f"{conflict['file']} lost to different ones at the same times. If the winning file is "
-            "the wrong one, `bpm withdraw` it."
-        )
-    for logger in status["unlisted_loggers"]:
-        show(
-            f"Logger {logger['logger']} is in no office. Its readings wait until lab.toml lists it."
-        )
+    for line in describe_files(status):
+        show(line)
 
 
 def _show_office(name: str, office: dict[str, Any]) -> None:

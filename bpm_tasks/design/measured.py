@@ -20,10 +20,8 @@ class TooFewDaysError(UserError):
 
 def measured_presence(lab: Lab, office: str) -> Presence:
     with lab.warehouse.transaction("REPEATABLE READ") as transaction:
-        recording = Recording.read(transaction, office)
-    days = dict(
-        whole_days(recording.presence, recording.held_back_ms, ZoneInfo(lab.settings.timezone))
-    )
+        recording = Recording.read(transaction, office, lab.settings.zone)
+    days = dict(whole_days(recording.presence, recording.held_back_ms, lab.settings.zone))
     workdays = [stays for day, stays in days.items() if day.weekday() < WORKDAYS]
     weekend_days = [stays for day, stays in days.items() if day.weekday() >= WORKDAYS]
     counted = f"{len(workdays)} weekdays and {len(weekend_days)} weekend days"

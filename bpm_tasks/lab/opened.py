@@ -33,7 +33,7 @@ class Lab:
     @cached_property
     def warehouse(self) -> Warehouse:
         url = os.environ.get("BPM_WAREHOUSE_URL") or self.cluster.database("warehouse")
-        warehouse = Warehouse(url, self.settings.timezone)
+        warehouse = Warehouse(url, self.settings.timezone_in_sql)
         self._cleanup.callback(warehouse.close)
         migrate(warehouse)
         return warehouse

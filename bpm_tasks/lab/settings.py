@@ -89,7 +89,7 @@ class Logger(Section):
     clock_ahead_s: float = Field(default=0, ge=-86_400, le=86_400)
     clock_drift_s_per_day: float = Field(default=0, ge=-600, le=600)
     clock_set: Moment | None = None
-    occupancy_timeout_s: float = Field(default=0, ge=0, le=3600)
+    occupancy_timeout_s: float | None = Field(default=None, ge=0, le=3600)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -137,6 +137,7 @@ class PromotionSettings(Section):
 class AirflowSettings(Section):
     ingest_every_s: int = Field(default=300, ge=5)
     keep_runs_days: int = Field(default=30, ge=1)
+    trainings_at_once: int = Field(default=1, ge=1)
     alert_emails: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
 
 
@@ -183,11 +184,21 @@ class LabSettings(Section):
             raise ValueError("each key of `[connections]` must be one of the `sources`, as written")
         return self
 
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def timezone_in_sql(self) -> str:
+        """PostgreSQL takes these names for abbreviations, which have no summer time."""
+        cities = {"CET": "Brussels", "MET": "Brussels", "EET": "Athens", "WET": "Lisbon"}
+        return f"Europe/{cities[self.timezone]}" if self.timezone in cities else self.timezone
+
     def instant(self, moment: date) -> datetime:
         """A date means its midnight, and a time with no offset means the lab's."""
         if not isinstance(moment, datetime):
             moment = datetime.combine(moment, time())
-        return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(self.timezone))
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
 
     def placements(self) -> list[Placement]:
         listed = [(name, one) for name, office in self.offices.items() for one in office.loggers]

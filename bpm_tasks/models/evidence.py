@@ -75,7 +75,7 @@ class Evidence:
     @cached_property
     def _recording(self) -> Recording:
         with self._lab.warehouse.transaction("REPEATABLE READ") as transaction:
-            return Recording.read(transaction, self._office)
+            return Recording.read(transaction, self._office, self._lab.settings.zone)
 
 
 class EvidenceReader:

@@ -19,7 +19,7 @@ from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
 if TYPE_CHECKING:
     from bpm_tasks.models.keys import ModelKey
     from bpm_tasks.models.scoring import Scoring
-    from bpm_tasks.sensors.ingest.load import LoadCounts
+    from bpm_tasks.sensors.ingest.counts import LoadCounts
 
 # It works on one office, and on the training with that id.
 Stage = Callable[[OfficeRun, str], None]
@@ -27,16 +27,29 @@ Stage = Callable[[OfficeRun, str], None]
 
 def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
     """Load every source and bring the events up to date. Also returns the sources' failures."""
-    from bpm_tasks.sensors.ingest.load import LoadCounts, load_source
+    from bpm_tasks.sensors.ingest.counts import LoadCounts
+    from bpm_tasks.sensors.ingest.reread import compare_with_archive
 
-    counts, failures = LoadCounts(), []
-    for source in lab.settings.sources:
-        try:
-            load_source(lab, source, counts)
-        except UserError as error:
-            failures.append(str(error))
+    compare_with_archive(lab, counts := LoadCounts())
+    failures = _load_sources(lab, counts)
     _refresh_events(lab, counts)
     return counts, failures
+
+
+def rebuild(lab: Lab) -> tuple["LoadCounts", list[str]]:
+    """Read the whole archive again, and rescore. Also returns what failed, or is lost for good."""
+    from bpm_tasks.reporting.files import describe_lost
+    from bpm_tasks.sensors.ingest.counts import LoadCounts
+    from bpm_tasks.sensors.ingest.reread import apply_settings, compare_with_archive
+
+    with lab.warehouse.lock("ingest"):
+        lab.warehouse.run("archive.read_all_again")
+    compare_with_archive(lab, counts := LoadCounts())
+    apply_settings(lab, counts)
+    failures = _load_sources(lab, counts) if lab.warehouse.rows("archive.lost") else []
+    apply_settings(lab, counts)
+    lost = [describe_lost(row._asdict()) for row in lab.warehouse.rows("status.lost_files")]
+    return counts, failures + rescore(lab) + lost
 
 
 def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
@@ -46,7 +59,7 @@ def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
 
 def rescore(lab: Lab) -> list[str]:
     """After a correction, redo the events and what was scored on them. Trains nothing."""
-    from bpm_tasks.sensors.ingest.load import LoadCounts
+    from bpm_tasks.sensors.ingest.counts import LoadCounts
 
     _refresh_events(lab, LoadCounts())
     return _run_offices(
@@ -157,9 +170,21 @@ def _assess_holder(run: OfficeRun) -> "tuple[Scoring, ModelKey] | None":
     return scoring, model
 
 
+def _load_sources(lab: Lab, counts: "LoadCounts") -> list[str]:
+    from bpm_tasks.sensors.ingest.load import load_source
+
+    failures = []
+    for source in lab.settings.sources:
+        try:
+            load_source(lab, source, counts)
+        except UserError as error:
+            failures.append(str(error))
+    return failures
+
+
 def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:
     from bpm_tasks.sensors.events.refresh import refresh_events
-    from bpm_tasks.sensors.ingest.load import apply_settings
+    from bpm_tasks.sensors.ingest.reread import apply_settings
 
     apply_settings(lab, counts)
     for office in lab.settings.offices:

@@ -4,20 +4,39 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+# What is wrong, and the remedy. A finding's own `detail` goes between the two.
 _WORDS = {
-    "gap": "has a gap",
-    "stuck": "looks stuck",
-    "saturated": "is saturated",
-    "disagreement": "disagree",
-    "follows_sun": "follows the sun, not the lamp,",
+    "gap": ("has a gap", ""),
+    "stuck": ("looks stuck", "Check the sensor, and what it faces."),
+    "saturated": ("is saturated", "Move it out of direct sun."),
+    "covered": ("stays dark in a room that is lit or in use", "Uncover it, and face it upwards."),
+    "clock": ("has another clock than the light-state channel", ""),
+    "disagreement": ("disagree", "Check where each of them points."),
+    "follows_sun": (
+        "follows the sun, not the lamp,",
+        "Shade it from the window, and calibrate its light threshold again.",
+    ),
+    "light_threshold": (
+        "misses the lamp's switches",
+        "Calibrate its light threshold beside the lamp, and launch it again.",
+    ),
+    "contradiction": ("has downloads that contradict each other", "`bpm withdraw` the wrong one."),
+    "unseen_presence": (
+        "missed someone who switched the lamp on, so an entry or an exit is false",
+        "Aim a motion sensor at the desk and the door.",
+    ),
+    "unplaced": (
+        "has readings outside every `from` and `until`",
+        "If it was in an office then, widen those in lab.toml.",
+    ),
 }
 _STRETCHES_SHOWN = 3
 
 
 def describe_findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    """One sentence for each check and channel. `findings` are sorted by those, then by time."""
-    for (finding, logger, quantity), group in itertools.groupby(
-        findings, lambda row: (row["finding"], row["logger"], row["quantity"])
+    """A few sentences for each check and channel. `findings` are sorted by those, then by time."""
+    for (finding, logger, quantity, detail), group in itertools.groupby(
+        findings, lambda row: (row["finding"], row["logger"], row["quantity"], row["detail"])
     ):
         rows = list(group)
         if finding == "quiet":
@@ -29,16 +48,23 @@ def describe_findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[str]:
                 else f"Logger {logger} has no readings yet."
             )
             continue
-        stretches = ", ".join(
-            f"from {row['since']:%Y-%m-%d %H:%M} to {row['until']:%Y-%m-%d %H:%M}"
-            for row in rows[-_STRETCHES_SHOWN:]
+        channel = f"Logger {logger}" + (f" ({quantity.replace('_', ' ')})" if quantity else "")
+        stretches = ", ".join(map(_when, rows[-_STRETCHES_SHOWN:]))
+        earlier, (fault, remedy) = len(rows) - _STRETCHES_SHOWN, _WORDS[finding]
+        sentences = (
+            f"{channel} {fault} {stretches}"
+            + (f", and {earlier} times before." if earlier > 0 else "."),
+            "Events of that time are not scored." if rows[0]["holds_back"] else "",
+            detail,
+            remedy,
         )
-        earlier = len(rows) - _STRETCHES_SHOWN
-        yield (
-            f"Logger {logger} ({quantity.replace('_', ' ')}) {_WORDS[finding]} {stretches}"
-            + (f", and {earlier} times before." if earlier > 0 else ".")
-            + (" Events of that time are not scored." if rows[0]["holds_back"] else "")
-        )
+        yield " ".join(filter(None, sentences))
+
+
+def _when(row: Mapping[str, Any]) -> str:
+    since, until = (f"{row[end]:%Y-%m-%d %H:%M}" for end in ("since", "until"))
+    is_instant = (row["until"] - row["since"]).total_seconds() <= 1
+    return f"at {since}" if is_instant else f"from {since} to {until}"
 
 
 def describe_unscored(office: Mapping[str, Any]) -> Iterator[str]:

@@ -39,6 +39,14 @@ def describe_office(office: Status) -> Iterator[str]:
             yield f"The experiment is not shown to help: its gain in Brier score is {figures}."
     if minutes := office["control"]["off_after_min"]:
         yield f"A timer switches the lamp off {minutes:g} minutes after the last motion."
+    for logger in office["loggers"]:
+        if seconds := logger["measured_timeout_s"]:
+            yield f"Logger {logger['logger']} stays on for {seconds:g} s after a movement. " + (
+                "That is taken off its exits."
+                if logger["timeout_taken_off"]
+                else "No switch confirms that, so exits and any timer count from when it falls "
+                f"quiet. To count from the movement, give it `occupancy_timeout_s = {seconds:g}`."
+            )
     if day := office["habits_changed_on"]:
         yield f"The habits changed around {day}, so only the days since then are used."
 

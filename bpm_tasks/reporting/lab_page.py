@@ -6,15 +6,18 @@ from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import output
 from bpm_tasks.models.registry.descriptions import of_replay
 from bpm_tasks.reporting import headline
+from bpm_tasks.reporting.files import describe_files
 from bpm_tasks.reporting.findings import describe_findings
 from bpm_tasks.reporting.html import render
 from bpm_tasks.reporting.status import lab_status
 
 
 def lab_page(lab: Lab) -> str:
+    status = lab_status(lab)
     return render(
         "lab.html",
-        status=lab_status(lab),
+        status=status,
+        to_look_at=list(describe_files(status)),
         name=lab.folder.root.name,
         reports=output(lab.folder, "reports").names(),
         describe_findings=describe_findings,

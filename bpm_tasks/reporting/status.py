@@ -15,6 +15,7 @@ def lab_status(lab: Lab) -> dict[str, Any]:
             lab, "status.former_offices", offices=list(lab.settings.offices)
         ),
         "source_problems": _records(lab, "status.source_problems"),
+        "lost_files": _records(lab, "status.lost_files"),
         "conflicts": _records(lab, "status.conflicts"),
         "withdrawn": _records(lab, "status.withdrawn"),
         "unlisted_loggers": _records(lab, "status.unlisted_loggers"),

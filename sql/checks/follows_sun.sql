@@ -10,10 +10,10 @@ WITH vacant AS (
 
 -- A lamp is a sharp rise, where daylight is a slow one. Then the motion sensor missed someone.
 stepped AS (
-    SELECT hour
-    FROM bpm.hours
-    WHERE office = :office AND quantity = 'illuminance' AND place = 'desk'
-        AND sharpest_rise >= greatest(10, 0.5 * (highest - lowest))
+    SELECT date_trunc('hour', to_timestamp(moment_ms / 1000), 'UTC') AS hour
+    FROM bpm.desk_steps
+    CROSS JOIN LATERAL unnest(ARRAY[after_ms - 160000, by_ms + 160000]) AS moment_ms
+    WHERE office = :office AND lux > 0
 ),
 
 days AS (
@@ -25,6 +25,10 @@ days AS (
         AND hour IN (SELECT hour FROM vacant)
         AND hour + interval '1 hour' IN (SELECT hour FROM vacant)
         AND hour NOT IN (SELECT hour FROM stepped)
+        AND NOT EXISTS (
+            SELECT FROM bpm.failed_stretches
+            WHERE office = :office AND finding IN ('clock', 'covered') AND hour BETWEEN since AND until
+        )
 ),
 
 pairs AS (

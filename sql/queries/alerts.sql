@@ -7,6 +7,11 @@ FROM (
         file || ': ' || reason AS line
     FROM public.rejected_files
     UNION ALL
+    SELECT 'lost ' || sha256, 'Data were lost', format('The archive''s copy of %s is %s.', file, problem)
+    FROM public.lost_files
+    UNION ALL
+    SELECT 'notice ' || date_part('epoch', noticed_at), 'Data were lost', line FROM bpm.notices
+    UNION ALL
     SELECT
         concat_ws(' ', 'quiet', logger, date_part('epoch', last_at)),
         'Loggers have gone quiet',
@@ -27,14 +32,5 @@ ORDER BY subject, line;
 -- name: mark_sent
 INSERT INTO bpm.alerts_sent (key_hash) SELECT md5(unnest(:keys)) ON CONFLICT DO NOTHING;
 
--- name: was_sent
-SELECT true FROM bpm.alerts_sent WHERE key_hash = md5(:key);
-
--- name: problems
-SELECT m.office || ': ' || m.value AS line
-FROM bpm.office_state AS m
-INNER JOIN bpm.offices AS o ON m.office = o.office
-WHERE starts_with(m.key, 'problem in ') AND m.value IS NOT NULL
-UNION ALL
-SELECT problem FROM bpm.source_problems
-ORDER BY line;
+-- name: add_notice
+INSERT INTO bpm.notices (line) VALUES (:line);

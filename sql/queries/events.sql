@@ -46,7 +46,11 @@ WHERE office = :office;
 
 -- name: channels
 SELECT
-    p.place, p.logger, s.quantity, p.since, p.until, p.occupancy_timeout_s,
+    p.place, p.logger, s.quantity, p.since, p.until, p.occupancy_timeout_s AS stated_timeout_s,
+    (
+        SELECT m.timeout_s FROM bpm.measured_timeouts AS m
+        WHERE m.office = :office AND m.logger = p.logger AND m.since = p.since AND m.is_taken_off
+    ) AS measured_timeout_s,
     array_agg(s.first_at) AS firsts,
     array_agg(s.last_at) AS lasts
 FROM bpm.placements AS p
@@ -95,10 +99,9 @@ FROM bpm.stay_daylight
 WHERE office = :office;
 
 -- name: held_back
-SELECT since, until FROM bpm.failed_stretches WHERE office = :office AND holds_back;
-
--- name: forget_days
-UPDATE bpm.office_days SET signature = '';
+-- The stretches in which a channel is in doubt. `unseen_presence` doubts single events.
+SELECT since, until FROM bpm.failed_stretches
+WHERE office = :office AND holds_back AND finding <> 'unseen_presence';
 
 -- name: remove_hours
 DELETE FROM bpm.hours AS h
@@ -113,18 +116,22 @@ FROM STDIN (FORMAT csv);
 -- name: add_light_hours
 COPY bpm.hours (
     office, place, logger, quantity, hour, first_at, last_at, readings, lowest, highest,
-    at_highest, mean, sharpest_rise
+    at_highest, mean
 ) FROM STDIN (FORMAT csv);
 
--- name: begin_checks
--- The planner's statistics do not know a new office's hours. Expecting one row, it would compare
--- each hour with every other.
-SET LOCAL enable_nestloop = off;
-DELETE FROM bpm.failed_stretches WHERE office = :office;
+-- name: remove_desk_steps
+DELETE FROM bpm.desk_steps
+WHERE office = :office AND by_ms >= :first_ms AND by_ms / 86400000 = ANY(:days);
 
--- name: end_checks
-SET LOCAL enable_nestloop = DEFAULT;
+-- name: add_desk_steps
+COPY bpm.desk_steps (office, logger, after_ms, by_ms, lux) FROM STDIN (FORMAT csv);
 
--- name: add_findings
-COPY bpm.failed_stretches (office, finding, logger, quantity, since, until, holds_back)
-FROM STDIN (FORMAT csv);
+-- name: remove_timeouts
+DELETE FROM bpm.measured_timeouts WHERE office = :office
+RETURNING logger, since, timeout_s, is_taken_off;
+
+-- name: add_timeouts
+COPY bpm.measured_timeouts (office, logger, since, timeout_s, is_taken_off) FROM STDIN (FORMAT csv);
+
+-- name: recorded_days
+SELECT day FROM bpm.office_days WHERE office = :office;

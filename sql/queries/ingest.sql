@@ -13,7 +13,11 @@ INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeo
 VALUES (:office, :place, :logger, :since, :until, :occupancy_timeout_s);
 
 -- name: seen
-SELECT path, stamp FROM bpm.source_files WHERE source = :source;
+-- A file that the archive has lost gets no stamp, so it is taken again.
+SELECT f.path, CASE WHEN l.sha256 IS NULL THEN f.stamp END AS stamp
+FROM bpm.source_files AS f
+LEFT JOIN bpm.lost_copies AS l ON f.sha256 = l.sha256
+WHERE f.source = :source;
 
 -- name: forget_files
 DELETE FROM bpm.source_files WHERE source = :source AND path = ANY(CAST(:paths AS text[]));
@@ -38,7 +42,9 @@ HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
 UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
 
 -- name: exports
-SELECT sha256, paths, serials, state, read_key, read_at FROM bpm.exports;
+SELECT sha256, paths, serials, state, read_key, read_at, l.problem IS NOT NULL AS is_lost
+FROM bpm.exports
+LEFT JOIN bpm.lost_copies AS l USING (sha256);
 
 -- name: remove_export
 -- Returns the days that it had readings in, where other downloads' readings may now count.

@@ -1,4 +1,16 @@
+-- name: begin
+-- For this transaction alone, because PgBouncer drops a connection's settings or lends them to others.
+-- A lock is an idle transaction that lasts as long as its work, so no time-out may end it.
+SELECT
+    set_config('timezone', :timezone, true),
+    set_config('jit', 'off', true),
+    set_config('idle_in_transaction_session_timeout', '0', true);
+
 -- name: lock
+SET LOCAL statement_timeout = 0;
+SET LOCAL lock_timeout = 0;
+SELECT set_config('transaction_timeout', '0', true)
+WHERE current_setting('transaction_timeout', true) IS NOT NULL;
 SELECT pg_advisory_xact_lock(hashtextextended('bpm:' || :name, 0));
 
 -- name: exists
@@ -22,9 +34,9 @@ INSERT INTO bpm.migrations (name) SELECT unnest(:names) ON CONFLICT DO NOTHING;
 -- Every view and function that any release's sql/views has made. A retired one stays listed.
 DROP FUNCTION IF EXISTS public.readings_between;
 DROP VIEW IF EXISTS
-    bpm.quiet_loggers, public.conflicts, public.decisions, public.events, public.findings,
-    public.readings, public.rejected_files, public.scored_events, public.traced_readings,
-    public.unlisted_loggers;
+    bpm.quiet_loggers, bpm.unplaced_readings, public.conflicts, public.decisions, public.events,
+    public.findings, public.lost_files, public.readings, public.rejected_files,
+    public.scored_events, public.traced_readings, public.unlisted_loggers;
 
 -- name: grants_on_views
 -- Statements that give other roles back their access, which a dropped view takes with it.
@@ -42,10 +54,3 @@ FROM pg_class AS c
 CROSS JOIN LATERAL aclexplode(c.relacl) AS access
 WHERE c.relkind = 'v' AND c.relnamespace = CAST('public' AS regnamespace)
     AND pg_has_role(c.relowner, 'USAGE') AND access.grantee <> c.relowner;
-
--- name: open_read_only
-SET TRANSACTION READ ONLY;
-SELECT bpm.open_cursor('answer', :query);
-
--- name: fetch
-FETCH 20000 FROM answer;

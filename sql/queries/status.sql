@@ -1,6 +1,9 @@
 -- name: rejected
 SELECT file, reason FROM public.rejected_files ORDER BY file, source;
 
+-- name: lost_files
+SELECT file, sha256, problem, has_readings FROM public.lost_files ORDER BY file;
+
 -- name: unlisted_loggers
 SELECT logger, files, first_at, last_at FROM public.unlisted_loggers ORDER BY logger;
 
@@ -25,7 +28,7 @@ CROSS JOIN (
 SELECT DISTINCT office FROM bpm.versions WHERE office <> ALL(CAST(:offices AS text[])) ORDER BY office;
 
 -- name: findings
-SELECT finding, logger, quantity, since, until, holds_back
+SELECT finding, logger, quantity, since, until, holds_back, detail
 FROM public.findings
 WHERE office = :office
 ORDER BY finding, logger, quantity, since;
@@ -56,9 +59,11 @@ WITH covered AS (
 SELECT DISTINCT ON (p.place, p.logger)
     p.logger, p.place, c.first_hour AS first_at,
     (SELECT least(max(s.last_at), p.until) FROM bpm.series AS s WHERE s.logger = p.logger AND c.hours > 0) AS last_at,
-    c.hours / (1 + date_part('epoch', c.last_hour - c.first_hour) / 3600) AS complete
+    c.hours / (1 + date_part('epoch', c.last_hour - c.first_hour) / 3600) AS complete,
+    m.timeout_s AS measured_timeout_s, m.is_taken_off AS timeout_taken_off
 FROM bpm.placements AS p
 LEFT JOIN covered AS c ON p.logger = c.logger AND p.place = c.place
+LEFT JOIN bpm.measured_timeouts AS m ON (p.office, p.logger, p.since) = (m.office, m.logger, m.since)
 WHERE p.office = :office
 ORDER BY p.place ASC, p.logger ASC, p.until DESC;
 

@@ -17,8 +17,28 @@ INNER JOIN bpm.series AS s ON g.series_id = s.series_id
 INNER JOIN bpm.exports AS e ON s.sha256 = e.sha256
 WHERE g.conflicts > 0;
 
--- What the checks in sql/checks found, and the quiet loggers.
+-- Readings of a listed logger that belong to no office, because every `from` and `until` shuts them out.
+CREATE OR REPLACE VIEW bpm.unplaced_readings AS
+SELECT placed.office, placed.logger, lower(stretch) AS since, upper(stretch) AS until
+FROM (
+    SELECT
+        logger, range_agg(tstzrange(since, until)) AS stays,
+        (array_agg(office ORDER BY since DESC))[1] AS office
+    FROM bpm.placements
+    GROUP BY logger
+) AS placed
+CROSS JOIN LATERAL (
+    SELECT unnest(range_agg(tstzrange(first_at, last_at, '[]')) - stays) AS stretch
+    FROM bpm.series AS s
+    WHERE s.logger = placed.logger AND NOT tstzrange(first_at, last_at, '[]') <@ stays
+) AS outside
+WHERE upper(stretch) - lower(stretch) > interval '1 hour'
+    OR NOT EXISTS (SELECT FROM unnest(stays) AS stay WHERE stay -|- stretch);
+
+-- What the checks found, the quiet loggers, and the readings that no office has.
 CREATE OR REPLACE VIEW public.findings AS
-SELECT office, finding, logger, quantity, since, until, holds_back FROM bpm.failed_stretches
+SELECT office, finding, logger, quantity, since, until, holds_back, detail FROM bpm.failed_stretches
 UNION ALL
-SELECT office, 'quiet', logger, NULL, last_at, NULL, false FROM bpm.quiet_loggers;
+SELECT office, 'quiet', logger, NULL, last_at, NULL, false, NULL FROM bpm.quiet_loggers
+UNION ALL
+SELECT office, 'unplaced', logger, NULL, since, until, false, NULL FROM bpm.unplaced_readings;

@@ -12,3 +12,10 @@ SELECT s.logger, count(DISTINCT s.sha256) AS files, min(s.first_at) AS first_at,
 FROM bpm.series AS s
 WHERE NOT EXISTS (SELECT FROM bpm.placements AS p WHERE p.logger = s.logger)
 GROUP BY s.logger;
+
+-- Files that neither the archive nor any source has whole. Refused and withdrawn ones matter no more.
+CREATE OR REPLACE VIEW public.lost_files AS
+SELECT l.file, l.sha256, l.problem, e.sha256 IS NOT NULL AS has_readings
+FROM bpm.lost_copies AS l
+LEFT JOIN bpm.exports AS e ON l.sha256 = e.sha256
+WHERE coalesce(e.state, 'loaded') = 'loaded';

@@ -89,9 +89,11 @@ class Warehouse:
             raise UserError("BPM_WAREHOUSE_URL must name a PostgreSQL server.")
         self._engine = create_engine(
             self.url.set(drivername="postgresql+psycopg2"),
-            connect_args={"options": f"-c timezone={timezone} -c jit=off", "connect_timeout": 20},
+            connect_args={"connect_timeout": 20},
             hide_parameters=True,
+            pool_pre_ping=True,  # A shared server may close a connection during a long training.
         )
+        self._timezone = timezone
 
     def close(self) -> None:
         self._engine.dispose()
@@ -101,7 +103,9 @@ class Warehouse:
         with self._engine.connect() as connection:
             connection.execution_options(isolation_level=isolation)
             with connection.begin():
-                yield Transaction(connection)
+                transaction = Transaction(connection)
+                transaction.run("schema.begin", timezone=self._timezone)
+                yield transaction
 
     def rows(self, query: str, /, **values: Any) -> list[Row]:
         with self.transaction() as transaction:

@@ -2,7 +2,6 @@
 
 import json
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 
@@ -35,7 +34,7 @@ def write_report(run: OfficeRun) -> None:
 
         with lab.warehouse.transaction() as transaction:
             days = office_figures.days_by_hours(transaction, office)
-            day = office_figures.one_day(transaction, office, ZoneInfo(lab.settings.timezone))
+            day = office_figures.one_day(transaction, office, lab.settings.zone)
             files = transaction.rows("report.files", office=office)
         models = _models(run, training, status) if training else None
         page = render(

@@ -1,6 +1,7 @@
 """An office's channels, read from the warehouse as arrays."""
 
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from bpm_tasks._util.times import from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import integers
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.events import states
+from bpm_tasks.sensors.events.visitors import occupant_presence
 
 # Readings are held in memory this many days at a time.
 BATCH_DAYS = 45
@@ -25,8 +27,13 @@ class OfficeChannel:
     quantity: str
     since_ms: int
     until_ms: int
-    occupancy_timeout_s: float
+    stated_timeout_s: float | None
+    measured_timeout_s: float | None
     spans_ms: NDArray[np.int64]
+
+    @property
+    def is_motion(self) -> bool:
+        return self.quantity == "occupancy"
 
     def readings(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
         since_ms, until_ms = max(since_ms, self.since_ms), min(until_ms, self.until_ms)
@@ -37,7 +44,7 @@ class OfficeChannel:
     def timeline(self, transaction: Transaction) -> states.Timeline:
         # The state at the start of a stay was set before it, so all of the logger's rows count.
         times_ms, values = self._days(transaction, self.spans_ms.min(), self.spans_ms.max() + 1)
-        timeout_s = self.occupancy_timeout_s if self.quantity == "occupancy" else 0
+        timeout_s = (self.stated_timeout_s or self.measured_timeout_s or 0) * self.is_motion
         whole = states.timeline(states.StateChannel(times_ms, values, self.spans_ms), timeout_s)
         starts_ms = np.append(self.since_ms, whole.starts_ms[whole.starts_ms > self.since_ms])
         held = whole.state_at(starts_ms)
@@ -73,7 +80,8 @@ def office_channels(transaction: Transaction, office: str) -> list[OfficeChannel
             row.quantity,
             to_ms(row.since),
             to_ms(row.until),
-            row.occupancy_timeout_s,
+            row.stated_timeout_s,
+            row.measured_timeout_s,
             np.array([[*map(to_ms, row.firsts)], [*map(to_ms, row.lasts)]]).T,
         )
         for row in transaction.rows("events.channels", office=office)
@@ -86,10 +94,26 @@ def state_timelines(transaction: Transaction, channels: list[OfficeChannel]) -> 
     ]
 
 
-def occupancy_and_light(timelines: ChannelTimelines) -> tuple[states.Timeline, states.Timeline]:
+def lamp_timelines(timelines: ChannelTimelines) -> ChannelTimelines:
+    """At a window, a light-state channel sees the sky."""
+    return [(c, line) for c, line in timelines if not c.is_motion and c.place != "window"]
+
+
+def presence_and_light(
+    timelines: ChannelTimelines, zone: ZoneInfo
+) -> tuple[states.Timeline, states.Timeline]:
     """The whole office's two states, from those of its channels."""
-    motion = [(c, line) for c, line in timelines if c.quantity == "occupancy"]
-    # At a window, a light-state channel sees the sky.
-    lamps = [line for c, line in timelines if c.quantity == "light_state" and c.place != "window"]
+    motion = [(c, line) for c, line in timelines if c.is_motion]
     occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
-    return occupancy, states.any_on(lamps)
+    light = office_light(timelines)
+    return occupant_presence(occupancy, light, zone), light
+
+
+def office_light(timelines: ChannelTimelines) -> states.Timeline:
+    return states.any_on([line for _, line in lamp_timelines(timelines)])
+
+
+def held_back_ms(transaction: Transaction, office: str) -> list[tuple[int, int]]:
+    """The stretches in which a channel failed a check."""
+    rows = transaction.rows("events.held_back", office=office)
+    return [(to_ms(row.since), to_ms(row.until)) for row in rows]

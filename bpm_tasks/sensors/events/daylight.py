@@ -4,6 +4,8 @@ An event's result depends only on data from `LOOK_BACK_MS` before it to `LOOK_AH
 it, so that refreshing part of a history gives the same numbers as loading all of it.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -32,16 +34,23 @@ ENOUGH_STEPS = 3
 
 
 def work_area_lux(
-    event_times_ms: Times, light: Timeline, desk_times_ms: Times, desk_lux: NDArray[np.floating]
+    event_times_ms: Times,
+    light: Timeline,
+    desk_times_ms: Times,
+    desk_lux: NDArray[np.floating],
+    doubted_ms: Sequence[tuple[int, int]] = (),
 ) -> Floats:
     """Daylight on the desk shortly before each event, without the lamp's share.
 
     NaN where there is no recent reading under a known, steady light state, or where the lamp
-    was on and no switch shows what it adds.
+    was on and no switch shows what it adds. A switch in a doubted stretch shows nothing.
     """
     light = without_flicker(light)
     steady = steady_readings(light, desk_times_ms)
     steps = lamp_steps(light, steady, desk_times_ms, desk_lux)
+    for since_ms, until_ms in doubted_ms:
+        is_sound = (steps.until_ms < since_ms) | (steps.from_ms >= until_ms)
+        steps = LampSteps(steps.from_ms[is_sound], steps.until_ms[is_sound], steps.lux[is_sound])
     usable = np.flatnonzero(steady.stops > steady.firsts)
     stops = _count_before_lead(event_times_ms, desk_times_ms)
     usable_begun = np.searchsorted(steady.firsts[usable], stops)

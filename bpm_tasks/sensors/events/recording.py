@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal, Self
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,13 @@ from bpm_tasks.method.factors import OUTDOOR, PAPER_FACTORS
 from bpm_tasks.method.lamp.record import OfficeRecord
 from bpm_tasks.method.lamp.steps import Visits
 from bpm_tasks.sensors.events import states
-from bpm_tasks.sensors.events.channels import occupancy_and_light, office_channels, state_timelines
-from bpm_tasks.sensors.events.decisions import DEPARTURE_MS, bridged
+from bpm_tasks.sensors.events.channels import (
+    held_back_ms,
+    office_channels,
+    presence_and_light,
+    state_timelines,
+)
+from bpm_tasks.sensors.events.decisions import DEPARTURE_MS
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +32,13 @@ class Recording:
     daylight: pd.DataFrame  # `ms` and `lux`, during the stays.
 
     @classmethod
-    def read(cls, transaction: Transaction, office: str) -> Self:
+    def read(cls, transaction: Transaction, office: str, zone: ZoneInfo) -> Self:
         timelines = state_timelines(transaction, office_channels(transaction, office))
-        occupancy, light = occupancy_and_light(timelines)
-        held_back = transaction.rows("events.held_back", office=office)
+        presence, light = presence_and_light(timelines, zone)
         return cls(
-            bridged(occupancy),
+            presence,
             states.without_flicker(light),
-            [(to_ms(row.since), to_ms(row.until)) for row in held_back],
+            held_back_ms(transaction, office),
             transaction.frame("events.stay_daylight", office=office),
         )
 

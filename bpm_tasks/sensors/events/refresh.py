@@ -14,19 +14,23 @@ from bpm_tasks._util.times import DAY_MS, MINUTE_MS, from_ms, to_ms
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.settings import Office
 from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.sensors.checks.run import run_checks
 from bpm_tasks.sensors.events import daylight, states
 from bpm_tasks.sensors.events.channels import (
     BATCH_DAYS,
     ChannelTimelines,
     OfficeChannel,
-    occupancy_and_light,
+    held_back_ms,
     office_channels,
+    office_light,
+    presence_and_light,
     state_timelines,
 )
-from bpm_tasks.sensors.events.decisions import bridged, decisions
-from bpm_tasks.sensors.events.hours import run_checks, summarise_hours
+from bpm_tasks.sensors.events.decisions import decisions
+from bpm_tasks.sensors.events.hours import summarise_hours
+from bpm_tasks.sensors.events.timeouts import measure_timeout
 
-EVENTS_VERSION = 2
+EVENTS_VERSION = 3
 STAY_DAYLIGHT_EVERY_MS = 10 * MINUTE_MS
 
 
@@ -42,12 +46,19 @@ def refresh_events(lab: Lab, office: str) -> int:
             return 0
         signed = {"days": list(changed), "signatures": list(changed.values())}
         transaction.run("events.record_days", office=office, **signed)
-        channels = office_channels(transaction, office)
-        timelines = state_timelines(transaction, channels)
-        touched_days = _touched_days(np.array(list(changed)), [line for _, line in timelines])
-        summarise_hours(transaction, office, channels, timelines, touched_days)
-        run_checks(transaction, office)
-        return _redo(transaction, office, settings, channels, timelines, touched_days)
+        days = set(changed)
+        channels, timelines, have_moved = _without_timeouts(transaction, office)
+        if have_moved:
+            days |= set(transaction.run("events.recorded_days", office=office).scalars())
+        lines = [line for _, line in timelines]
+        presence, light = presence_and_light(timelines, lab.settings.zone)
+        summarise_hours(transaction, office, channels, timelines, _touched_days(days, lines))
+        held_before = held_back_ms(transaction, office)
+        run_checks(transaction, office, lab.settings, channels, timelines, presence, light)
+        # The lamp's share is not measured in a failed stretch, which bears on the days after it.
+        days |= _days_between(held_before, held_back_ms(transaction, office))
+        touched_days = _touched_days(days, lines)
+        return _redo(transaction, office, settings, channels, presence, light, touched_days)
 
 
 def offices_with_changed_days(lab: Lab) -> list[str]:
@@ -62,10 +73,43 @@ def _changed_days(transaction: Transaction, office: str, settings: Office) -> di
     return dict(transaction.rows("events.changed_days", office=office, rules=rules))
 
 
-def _touched_days(changed: Integers, timelines: list[states.Timeline]) -> Integers:
+def _without_timeouts(
+    transaction: Transaction, office: str
+) -> tuple[list[OfficeChannel], ChannelTimelines, bool]:
+    """Measures those that `lab.toml` does not state. Also returns whether any has changed."""
+    before = set(map(tuple, transaction.rows("events.remove_timeouts", office=office)))
+    channels = office_channels(transaction, office)
+    timelines = state_timelines(transaction, channels)
+    measured = {
+        (channel.logger, from_ms(channel.since_ms), *timeout)
+        for channel, motion in timelines
+        if channel.is_motion and channel.stated_timeout_s is None
+        if (timeout := measure_timeout(motion, office_light(timelines)))
+    }
+    transaction.insert("events.add_timeouts", ((office, *row) for row in measured))
+    if measured:
+        channels = office_channels(transaction, office)
+        timelines = state_timelines(transaction, channels)
+    return channels, timelines, measured != before
+
+
+def _days_between(before_ms: list[tuple[int, int]], now_ms: list[tuple[int, int]]) -> set[int]:
+    """The days of which one list of stretches covers another part than the other does."""
+    before, now = (
+        {
+            (day, max(since_ms, day * DAY_MS), min(until_ms, (day + 1) * DAY_MS))
+            for since_ms, until_ms in stretches_ms
+            for day in range(since_ms // DAY_MS, until_ms // DAY_MS + 1)
+        }
+        for stretches_ms in (before_ms, now_ms)
+    )
+    return {day for day, *_ in before ^ now}
+
+
+def _touched_days(changed: set[int], timelines: list[states.Timeline]) -> Integers:
     """A state holds until its channel's next change, and an event's daylight looks around it."""
-    days = set(changed.tolist())
-    for day in np.setdiff1d(changed + 1, changed).tolist():
+    days = set(changed)
+    for day in {day + 1 for day in changed} - changed:
         for timeline in timelines:
             for change_ms in timeline.starts_ms[timeline.starts_ms >= day * DAY_MS][:1]:
                 days.update(range(day, change_ms // DAY_MS + 1))
@@ -78,11 +122,11 @@ def _redo(
     office: str,
     settings: Office,
     channels: list[OfficeChannel],
-    timelines: ChannelTimelines,
+    presence: states.Timeline,
+    light: states.Timeline,
     touched_days: Integers,
 ) -> int:
-    occupancy, light = occupancy_and_light(timelines)
-    found = decisions(occupancy, light)
+    found, doubted_ms = decisions(presence, light), held_back_ms(transaction, office)
 
     stored = {to_ms(row[0]): row[1:] for row in transaction.rows("events.stored", office=office)}
     lit = (_optional(state, bool) for state in (found.light_on, found.light_before))
@@ -100,12 +144,12 @@ def _redo(
         table = np.ma.masked_invalid([np.full(len(at_ms), np.nan), *each])
         return np.asarray(table.mean(axis=0).filled(np.nan))
 
-    in_stays_ms = _moments_in_stays(bridged(occupancy), touched_days)
+    in_stays_ms = _moments_in_stays(presence, touched_days)
     desk_lux, stay_lux = np.split(
         mean_lux(
             "desk",
             np.append(times_ms, in_stays_ms),
-            lambda at, *readings: daylight.work_area_lux(at, light, *readings),
+            lambda at, times_ms, lux: daylight.work_area_lux(at, light, times_ms, lux, doubted_ms),
         ),
         [len(times_ms)],
     )

@@ -6,13 +6,15 @@
 import hashlib
 import json
 import threading
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 import pyarrow as pa
 
-from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.output import output
+
+_HASH_LENGTH = 64
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,28 @@ class Entry:
     withdrawn: bool = False
 
 
+class LostCopyError(Exception):
+    """The archive's file of this name is missing or damaged."""
+
+
 class Archive:
     def __init__(self, lab: LabFolder) -> None:
         self._folder = output(lab, "archive")
         self._editing = threading.Lock()
 
-    def add(self, content: bytes, path: str) -> str:
-        """Keep `content`, and note `path` among its names. Returns its hash."""
+    def add(self, content: bytes, path: str, lost: Mapping[str, bool]) -> str:
+        """Keep `content`, and note `path` among its names. Returns its hash.
+
+        `lost` has the hashes whose copies need replacing, each with whether it is withdrawn.
+        """
         sha256 = hashlib.sha256(content).hexdigest()
-        if not self._folder.has(f"{sha256}.zst"):
+        if sha256 in lost or not self._folder.has(f"{sha256}.zst"):
             self._folder.write(f"{sha256}.zst", pa.compress(content, "zstd", asbytes=True))
         with self._editing:
-            known = self._folder.has(f"{sha256}.json")
-            entry = self.entry(sha256) if known else Entry(sha256, len(content), ())
+            try:
+                entry = self.entry(sha256)
+            except LostCopyError:
+                entry = Entry(sha256, len(content), (), lost.get(sha256, False))
             if path not in entry.paths:
                 self.describe(replace(entry, paths=tuple(sorted([*entry.paths, path]))))
         return sha256
@@ -44,21 +55,31 @@ class Archive:
         self._folder.write(f"{entry.sha256}.json", json.dumps(asdict(entry)).encode())
 
     def entry(self, sha256: str) -> Entry:
-        fields = json.loads(self._read(f"{sha256}.json"))
+        try:
+            fields = json.loads(self._folder.read(f"{sha256}.json"))
+        except (FileNotFoundError, ValueError):
+            raise LostCopyError(f"{sha256}.json") from None
         return Entry(**{**fields, "paths": tuple(fields["paths"])})
 
-    def hashes(self) -> list[str]:
-        return [name.removesuffix(".json") for name in self._folder.names() if ".json" in name]
+    def hashes(self) -> tuple[set[str], set[str]]:
+        """Those that have a copy, and those that have an entry."""
+        names = self._folder.names()
+        copies, entries = (
+            {name[:_HASH_LENGTH] for name in names if name[_HASH_LENGTH:] == suffix}
+            for suffix in (".zst", ".json")
+        )
+        return copies, entries
 
-    def content(self, entry: Entry) -> bytes:
-        packed = self._read(f"{entry.sha256}.zst")
-        content: bytes = pa.decompress(packed, entry.size, "zstd", asbytes=True)
-        if hashlib.sha256(content).hexdigest() != entry.sha256:
-            raise UserError(f"The archive's copy of {entry.paths[0]} is damaged. Restore it.")
-        return content
-
-    def _read(self, name: str) -> bytes:
+    def content(self, sha256: str) -> bytes:
+        name = f"{sha256}.zst"
         try:
-            return self._folder.read(name)
+            packed = pa.py_buffer(self._folder.read(name))
         except FileNotFoundError:
-            raise UserError(f"{name} is missing from the lab's archive. Restore it.") from None
+            raise LostCopyError(name) from None
+        try:
+            content: bytes = pa.input_stream(packed, "zstd").read()
+        except OSError:
+            raise LostCopyError(name) from None
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise LostCopyError(name)
+        return content

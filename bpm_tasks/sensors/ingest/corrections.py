@@ -1,12 +1,16 @@
-"""Withdrawing a wrong file, and rebuilding the readings from the archive."""
+"""Withdrawing a wrong file, and taking it back."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.sensors.ingest.archive import Archive
-from bpm_tasks.sensors.ingest.load import LoadCounts, load_archived
+from bpm_tasks.sensors.ingest.archive import Archive, Entry, LostCopyError
+from bpm_tasks.sensors.ingest.counts import LoadCounts
+from bpm_tasks.sensors.ingest.interpret import Outcome
+from bpm_tasks.sensors.ingest.reread import load_archived
+from bpm_tasks.sensors.ingest.store import remove, store
 
 SHORTEST_HASH = 8
 
@@ -33,22 +37,31 @@ def set_withdrawn(lab: Lab, wanted: str, withdrawn: bool) -> str:
                 for row in sorted(matches, key=lambda row: row.read_at)
             )
             raise UserError(f"{wanted} could be any of these. Name one by its hash:{listed}")
+        (row,), archive = matches, Archive(lab.folder)
+        try:
+            entry = Entry(row.sha256, len(archive.content(row.sha256)), tuple(row.paths), withdrawn)
+        except LostCopyError:
+            if not withdrawn:
+                raise UserError(
+                    f"The archive has lost {row.paths[0]}. Put it in a source."
+                ) from None
+            _withdraw_lost(lab, Entry(row.sha256, 0, tuple(row.paths), withdrawn))
+        else:
+            # Marked first, so that after a kill the next run finishes this.
+            lab.warehouse.run("ingest.outdate", sha256=entry.sha256)
+            archive.describe(entry)
+            load_archived(lab, [entry.sha256], LoadCounts())
+    return str(row.paths[0])
+
+
+def _withdraw_lost(lab: Lab, entry: Entry) -> None:
+    with suppress(LostCopyError):
         archive = Archive(lab.folder)
-        entry = replace(archive.entry(matches[0].sha256), withdrawn=withdrawn)
-        # Marked first, so that after a kill the next run finishes this.
-        lab.warehouse.run("ingest.outdate", sha256=entry.sha256)
-        archive.describe(entry)
-        load_archived(lab, [entry.sha256], LoadCounts())
-    return entry.paths[0]
-
-
-def rebuild(lab: Lab) -> LoadCounts:
-    """Read every file in the archive again, into this warehouse or an empty one."""
-    counts = LoadCounts()
-    with lab.warehouse.lock("ingest"):
-        load_archived(lab, Archive(lab.folder).hashes(), counts)
-        lab.warehouse.run("events.forget_days")
-    return counts
+        archive.describe(replace(archive.entry(entry.sha256), withdrawn=True))
+    with lab.warehouse.transaction() as transaction:
+        remove(transaction, entry.sha256)
+        store(transaction, Outcome(entry, "withdrawn", read_key=""))
+        transaction.run("archive.add_damaged", sha256=entry.sha256, file=entry.paths[0])
 
 
 def _is(sha256: str, paths: list[str], wanted: str) -> bool:

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
-from numpy.typing import NDArray
+from datetime import UTC, datetime, timedelta
 
 from bpm_tasks._util.digests import digest
-from bpm_tasks._util.times import DAY_MS, to_ms
+from bpm_tasks._util.times import from_ms, to_ms
 from bpm_tasks.exports import READER_VERSION, Channel, ExportError, read_export
 from bpm_tasks.lab.settings import LabSettings, Placement
 from bpm_tasks.sensors.ingest.archive import Entry
+from bpm_tasks.sensors.ingest.clocks import Clock, on_true_time
+
+_CLOCK_LEEWAY = timedelta(days=2)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,14 @@ class Interpreter:
                     entry, "rejected", self.read_key(entry.paths, serials), reason, serials
                 )
         keyed = [(self._logger(channel.serial or "", entry.paths), channel) for channel in channels]
-        corrected = tuple((key, self._on_true_time(key, channel)) for key, channel in keyed)
+        corrected = tuple((key, on_true_time(channel, self._clocks(key))) for key, channel in keyed)
+        last = from_ms(max(channel.span_ms[1] for _, channel in corrected if channel.span_ms))
+        if last > datetime.now(UTC) + _CLOCK_LEEWAY:
+            reason = (
+                f"It runs to {last:%Y-%m-%d}, which is in the future. Check `date_order`, and the "
+                "clock of the computer that launched the logger."
+            )
+            return Outcome(entry, "rejected", self.read_key(entry.paths, serials), reason, serials)
         return Outcome(
             entry, "loaded", self.read_key(entry.paths, serials), None, serials, corrected
         )
@@ -101,9 +109,10 @@ class Interpreter:
         candidates = (one for one in self._loggers if not (serial and one.serial))
         return sorted({one.key for one in candidates if any(map(one.claims, paths))})
 
-    def _clocks(self, key: str) -> list[tuple[int, int, float, float, int]]:
-        return [
-            (
+    def _clocks(self, key: str) -> list[Clock]:
+        """One for each of the logger's stays, unless none needs correcting."""
+        clocks = [
+            Clock(
                 to_ms(stay.since),
                 to_ms(stay.until),
                 stay.logger.clock_ahead_s,
@@ -111,21 +120,5 @@ class Interpreter:
                 to_ms(self._settings.instant(stay.logger.clock_set or stay.since)),
             )
             for stay in self._stays.get(key, [])
-            if stay.logger.clock_ahead_s or stay.logger.clock_drift_s_per_day
         ]
-
-    def _on_true_time(self, key: str, channel: Channel) -> Channel:
-        def correct(stamps_ms: NDArray[np.int64]) -> NDArray[np.int64]:
-            ahead_s = np.zeros(len(stamps_ms))
-            for since, until, offset_s, drift_s_per_day, set_ms in self._clocks(key):
-                inside = (stamps_ms >= since) & (stamps_ms < until)
-                days = np.maximum(stamps_ms[inside] - set_ms, 0) / DAY_MS
-                ahead_s[inside] = offset_s + drift_s_per_day * days
-            return stamps_ms - np.rint(1000 * ahead_s).astype(np.int64)
-
-        if not self._clocks(key):
-            return channel
-        times_ms = correct(channel.times_ms)
-        first, last = correct(np.array(channel.span_ms))
-        span_ms = int(times_ms.min(initial=first)), int(times_ms.max(initial=last))
-        return replace(channel, times_ms=times_ms, span_ms=span_ms)
+        return clocks if any(each.ahead_s or each.drift_s_per_day for each in clocks) else []

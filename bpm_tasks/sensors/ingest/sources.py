@@ -30,13 +30,17 @@ class SourceFile:
 
 class Source:
     def __init__(self, lab: LabFolder, written: str, credentials: remote.Credentials) -> None:
-        self._one_at_a_time = threading.Lock()  # An SFTP session cannot be shared.
+        self._one_at_a_time = threading.Lock()  # Not every file system can be shared by threads.
         if "://" in written:
             self._files, self._root = remote.connect(written, credentials)
         else:
             self._files, self._root = fsspec.filesystem("file"), str(lab.path(written).resolve())
         experiments = [o.experiment for o in lab.settings.offices.values() if o.experiment]
         self._own = {str(lab.path(name)) for name in ("lab.toml", *OUTPUT_FOLDERS, *experiments)}
+
+    def close(self) -> None:
+        if hasattr(self._files, "close"):
+            self._files.close()
 
     def listing(self) -> dict[str, SourceFile]:
         self._files.invalidate_cache()
@@ -78,8 +82,11 @@ class Source:
         try:
             with self._one_at_a_time:
                 self._files.invalidate_cache()
-                with self._files.open(file.location) as opened:
-                    content: bytes = opened.read(file.size)
+                content: bytes = (
+                    self._files.cat_file(file.location, start=0, end=file.size)
+                    if file.size
+                    else b""
+                )
                 after = self._describe(self._files.info(file.location))
         except FileNotFoundError:
             return None

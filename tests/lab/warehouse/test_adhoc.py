@@ -32,3 +32,25 @@ def test_the_answer_is_csv_in_which_text_stays_text(lab):
 
 def test_a_mistake_gets_the_servers_hint(lab):
     assert "readings.value" in lab.bpm("sql", "SELECT valeu FROM readings", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT pg_read_file('PG_VERSION')",
+        "SELECT * FROM pg_ls_dir('.')",
+        "SELECT * FROM bpm.migrations",
+        "SELECT set_config('role', 'none', true), "
+        "query_to_xml('TABLE bpm.migrations', true, true, '')",
+    ],
+)
+def test_a_query_sees_the_views_alone(lab, query):
+    with lab.open() as opened, pytest.raises(UserError, match="may read the views alone"):
+        list(read_only(opened.warehouse, query))
+
+
+def test_any_columns_come_back_and_a_users_own_view_can_be_read(lab):
+    lab.rows("CREATE VIEW mine AS SELECT count(*) FROM bpm.offices; SELECT 1")
+    query = "SELECT 1, 1.50, true, CAST('a' AS char(3)), ARRAY[1, 2], (1, 'x'), * FROM mine"
+    assert lab.bpm("sql", query).stdout.splitlines()[1] == '1,1.50,True,a  ,"{1,2}","(1,x)",0'
+    assert len(lab.bpm("sql", "SELECT generate_series(1, 45000)").stdout.split()) == 45_001

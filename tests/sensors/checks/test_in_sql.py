@@ -56,7 +56,7 @@ def test_a_door_sensor_that_sees_only_passages_is_healthy(check):
 @pytest.mark.parametrize(
     ("finding", "files"),
     [
-        ("stuck", {"lux": np.full(len(HOURS), 11.8)}),
+        ("stuck", {"lux": np.full(len(HOURS), 43.4)}),
         ("stuck", {"lux": 2000 + DAYLIGHT}),
         ("disagreement", {"door": state_file("1", occupancy=[])}),
         ("follows_sun", {"door": state_file("1", light=[(6.5, 18)])}),
@@ -67,7 +67,7 @@ def test_a_failed_stretch_is_found_and_not_scored(check, finding, files):
 
 
 def test_a_lamp_whose_occupant_the_motion_sensors_missed_does_not_follow_the_sun(check):
-    spans = [(5, 5.3), *AT_WORK]
+    spans = [(5, 5.5), *AT_WORK]
     lamp = np.any([(a <= HOURS % 24) & (b > HOURS % 24) for a, b in spans], axis=0)
     states = {place: state_file(serial, spans) for serial, place in [("1", "door"), ("2", "desk")]}
     assert check(lux=4 + 40 * lamp, **states) == (set(), 12)

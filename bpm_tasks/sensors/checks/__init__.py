@@ -1,0 +1,1 @@
+"""Checks that an office's channels agree with each other, beside those in `sql/checks`."""

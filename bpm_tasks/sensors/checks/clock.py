@@ -1,0 +1,111 @@
+"""A desk logger whose clock is off: its steps come a fixed time before or after the switches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bpm_tasks._util.arrays import Flags, Floats, Integers
+from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS
+from bpm_tasks.sensors.checks.switches import Switches, is_like
+from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
+from bpm_tasks.sensors.events.steps import Steps
+
+MOST_MS = DAY_MS + HOUR_MS
+WITHIN_MS = 90 * SECOND_MS
+# Clouds make steps too, and some of the many possible offsets will fit a few of them. So an offset
+# must explain six switches more than it fails to, all with steps of about one size.
+LEAST_EVIDENCE = 6
+SIZE_SHARE = 0.3
+_AGAINST_UNSHOWN, _AGAINST_ON_TIME = 0.4, 1.5
+_SWITCHES_AT_ONCE = 24
+
+
+class Offset(NamedTuple):
+    """The clock was `ahead_ms` ahead. It began and ended to be so within these pairs of times."""
+
+    ahead_ms: int
+    began_ms: tuple[int | None, int]  # None if it was never seen to be right before.
+    ended_ms: tuple[int, int | None]
+
+
+def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
+    is_on_time = switches.shown_by(steps, CLOCK_SKEW_MS)
+    evidence = {}
+    for ahead_ms, size_lux in _candidates(switches, steps, is_on_time):
+        alike = steps.where(is_like(steps.lux, size_lux, SIZE_SHARE))
+        fits = switches.shown_by(alike, WITHIN_MS, ahead_ms)
+        against = np.where(is_on_time, _AGAINST_ON_TIME, _AGAINST_UNSHOWN)
+        evidence[ahead_ms, size_lux] = np.where(fits, ~is_on_time, -against)
+    runs = []
+    while evidence:
+        best = {key: _best_run(each) for key, each in evidence.items()}
+        key = max(best, key=lambda key: best[key][0])
+        total, run = best[key]
+        if total < LEAST_EVIDENCE:
+            break
+        alike = steps.where(is_like(steps.lux, key[1], SIZE_SHARE))
+        runs.append((_measured_ms(switches.where(run), alike, key[0]), run))
+        for each in evidence.values():
+            each[run] = -len(each)
+    is_explained = is_on_time.copy()
+    for _, run in runs:
+        is_explained[run] = True
+    offsets = []
+    for ahead_ms, run in sorted(runs, key=lambda found: found[1].start):
+        first_ms, last_ms = switches.times_ms[run][[0, -1]].tolist()
+        explained_ms = switches.times_ms[is_explained]
+        before = max(explained_ms[explained_ms < first_ms].tolist(), default=None)
+        after = min(explained_ms[explained_ms > last_ms].tolist(), default=None)
+        offsets.append(Offset(ahead_ms, (before, first_ms), (last_ms, after)))
+    return offsets
+
+
+def _candidates(switches: Switches, steps: Steps, is_on_time: Flags) -> Iterator[tuple[int, float]]:
+    """For each few switches in a row that lack their steps, the likeliest offset and lamp."""
+    seen = set()
+    for first in range(0, len(is_on_time), _SWITCHES_AT_ONCE // 2):
+        lacking = first + np.flatnonzero(~is_on_time[first : first + _SWITCHES_AT_ONCE])
+        if len(lacking) < LEAST_EVIDENCE:
+            continue
+        step, gaps_ms = _pairs(switches.where(lacking), steps, 0, MOST_MS)
+        if not len(step):
+            continue
+        order = np.argsort(gaps_ms)
+        step, gaps_ms = step[order], gaps_ms[order]
+        width_ms = np.median(steps.by_ms[step] - steps.after_ms[step]) + WITHIN_MS
+        stops = np.searchsorted(gaps_ms, gaps_ms + width_ms, side="right")
+        start = int((stops - np.arange(len(stops))).argmax())
+        votes = slice(start, stops[start])
+        ahead_ms = int(np.median(gaps_ms[votes]))
+        size_lux = float(np.median(np.abs(steps.lux[step[votes]])))
+        key = ahead_ms // (WITHIN_MS // 3), round(10 * np.log(size_lux))
+        if votes.stop - start >= LEAST_EVIDENCE / 2 and key not in seen:
+            seen.add(key)
+            yield ahead_ms, size_lux
+
+
+def _pairs(
+    switches: Switches, steps: Steps, later_ms: int, within_ms: int
+) -> tuple[Integers, Integers]:
+    """Each step that goes a switch's way about that much later, and how much later it is."""
+    firsts = np.searchsorted(steps.by_ms, switches.times_ms + later_ms - within_ms)
+    stops = np.searchsorted(steps.after_ms, switches.times_ms + later_ms + within_ms, side="right")
+    switch = np.repeat(np.arange(len(firsts)), stops - firsts)
+    step = np.concatenate([np.arange(*each) for each in zip(firsts, stops, strict=True)])
+    gaps_ms = (steps.after_ms[step] + steps.by_ms[step]) // 2 - switches.times_ms[switch]
+    same_way = (steps.lux[step] > 0) == switches.on[switch]
+    return step[same_way], gaps_ms[same_way]
+
+
+def _measured_ms(switches: Switches, steps: Steps, roughly_ms: int) -> int:
+    gaps_ms = _pairs(switches, steps, roughly_ms, WITHIN_MS)[1]
+    return round(float(np.median(gaps_ms)) / SECOND_MS) * SECOND_MS
+
+
+def _best_run(evidence: Floats) -> tuple[float, slice]:
+    """The longest of the runs of neighbours that have the highest sum."""
+    so_far = np.append(0, np.cumsum(evidence))
+    gains = so_far - np.minimum.accumulate(so_far)
+    stop = len(gains) - 1 - int(gains[::-1].argmax())
+    return float(gains[stop]), slice(int(so_far[: stop + 1].argmin()), stop)

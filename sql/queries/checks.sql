@@ -1,0 +1,51 @@
+-- name: begin
+-- The planner's statistics do not know a new office's hours. Expecting one row, it would compare
+-- each hour with every other.
+SET LOCAL enable_nestloop = off;
+DELETE FROM bpm.failed_stretches WHERE office = :office;
+
+-- name: end
+SET LOCAL enable_nestloop = DEFAULT;
+
+-- name: add_findings
+COPY bpm.failed_stretches (office, finding, logger, quantity, since, until, holds_back, detail)
+FROM STDIN (FORMAT csv);
+
+-- name: desk_steps
+SELECT after_ms, by_ms, lux FROM bpm.desk_steps
+WHERE office = :office AND logger = :logger
+ORDER BY by_ms;
+
+-- name: desk_hours
+SELECT CAST(1000 * date_part('epoch', hour) AS bigint) AS hour_ms, highest
+FROM bpm.hours
+WHERE office = :office AND logger = :logger AND quantity = 'illuminance' AND place = 'desk';
+
+-- name: overlapping_downloads
+-- Every row, kept or hidden, of the state channels' downloads that overlap by over half an hour.
+WITH downloads AS (
+    SELECT
+        *,
+        max(last_at) OVER (in_order ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS ended_before,
+        lead(first_at) OVER in_order AS next_first_at
+    FROM bpm.series
+    WHERE quantity <> 'illuminance'
+        AND logger = ANY(ARRAY(SELECT logger FROM bpm.placements WHERE office = :office))
+    WINDOW in_order AS (PARTITION BY logger, quantity ORDER BY first_at, series_id)
+),
+
+overlapping AS (
+    SELECT * FROM downloads
+    WHERE greatest(ended_before - first_at, last_at - next_first_at) > interval '30 minutes'
+)
+
+SELECT
+    s.logger, s.quantity, s.series_id, s.first_at, s.last_at,
+    (SELECT e.paths[1] FROM bpm.exports AS e WHERE e.sha256 = s.sha256) AS file,
+    CAST(1000 * date_part('epoch', g.midnight) AS bigint) AS ms,
+    array_send(g.hidden_offsets_ms || g.offsets_ms) AS offsets_ms,
+    array_send(g.hidden_thousandths || g.thousandths) AS thousandths
+FROM overlapping AS s
+INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+WHERE g.series_id = ANY(ARRAY(SELECT series_id FROM overlapping))
+ORDER BY s.logger, s.quantity, s.first_at, s.sha256, g.midnight;
