@@ -29,6 +29,7 @@ x-bpm: &bpm
     - ${BPM_LAB:?run make compose-env}:/lab:ro
     - airflow:/airflow
     - output:/output
+    - ./ssh:/tmp/.ssh:ro # A key and known_hosts, for SFTP sources.
 
 x-after-migration: &after-migration
   migrate: { condition: service_completed_successfully }
@@ -61,7 +62,14 @@ services:
     restart: unless-stopped
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?run make compose-env}
-    command: [sh, -c, 'echo "requirepass $$REDISCLI_AUTH" | exec docker-entrypoint.sh redis-server -']
+    # The password stays off the command line, and with no pipe Redis itself gets the signal to stop.
+    command:
+      - sh
+      - -c
+      - |
+        exec docker-entrypoint.sh redis-server - <<END
+        requirepass $$REDISCLI_AUTH
+        END
     healthcheck:
       <<: *health
       interval: 5s

@@ -22,14 +22,13 @@ from datetime import date, timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, get_current_context, task, task_group
+from bpm_alerts import flag_failure, send_alerts
 from bpm_common import (
     TASK_DEFAULTS,
     WORK_WAITING,
     MlflowLink,
-    flag_failure,
     lab_for_task,
     run_url,
-    send_alerts,
     settings_at_parse,
 )
 
@@ -151,7 +150,9 @@ def bpm_augment() -> None:
         def stage(task_id: str, function: str, **options: Any) -> Any:
             return run_stage.override(task_id=task_id, **options)(function, name, work)
 
-        days = {"execution_timeout": timedelta(days=5)}  # The paper's preset is that slow.
+        # The paper's preset takes days, in which it must leave room for ingestion.
+        at_once = settings_at_parse().airflow.trainings_at_once
+        days = {"execution_timeout": timedelta(days=5), "max_active_tis_per_dag": at_once}
         train, rank = (
             stage("train_mixtures", "train", **days),
             stage("rank_features", "rank", **days),

@@ -15,7 +15,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from airflow.sdk import dag, task
-from bpm_common import TASK_DEFAULTS, flag_failure, lab_for_task
+from bpm_alerts import flag_failure
+from bpm_common import TASK_DEFAULTS, lab_for_task
 
 from bpm_tasks.lab.services import housekeeping
 
@@ -34,8 +35,8 @@ def bpm_housekeeping() -> None:
     def remove_old_runs() -> None:
         with lab_for_task() as lab:
             before = datetime.now(UTC) - timedelta(days=lab.settings.airflow.keep_runs_days)
-        housekeeping.remove_old_runs(before)
-        housekeeping.remove_old_logs(Path(os.environ["AIRFLOW_HOME"]), before)
+            housekeeping.remove_old_runs(before)
+            housekeeping.remove_old_logs(Path(os.environ["AIRFLOW_HOME"]), before)
 
     @task
     def close_abandoned_runs() -> None:

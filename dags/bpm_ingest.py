@@ -19,12 +19,11 @@ from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import Connection, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
+from bpm_alerts import flag_failure, send_alerts
 from bpm_common import (
     TASK_DEFAULTS,
     WORK_WAITING,
-    flag_failure,
     lab_for_task,
-    send_alerts,
     settings_at_parse,
 )
 
@@ -42,13 +41,17 @@ from bpm_common import (
 def bpm_ingest() -> None:
     @task
     def list_sources() -> list[str]:
+        from bpm_tasks.sensors.ingest.counts import LoadCounts
+        from bpm_tasks.sensors.ingest.reread import compare_with_archive
+
         with lab_for_task() as lab:
+            compare_with_archive(lab, LoadCounts())
             return list(lab.settings.sources)
 
     # One retry, since the other sources' events wait for it, and the next run is another.
     @task(map_index_template="{{ label }}", retries=1)
     def load_source(source: str) -> None:
-        from bpm_tasks.sensors.ingest import load, remote
+        from bpm_tasks.sensors.ingest import counts, load, remote
 
         with lab_for_task(source) as lab:
             credentials = None
@@ -57,15 +60,15 @@ def bpm_ingest() -> None:
                 credentials = remote.credentials_for(
                     source, given.login, given.password, given.extra_dejson
                 )
-            load.load_source(lab, source, load.LoadCounts(), credentials)
+            load.load_source(lab, source, counts.LoadCounts(), credentials)
 
     @task(trigger_rule="all_done")
     def apply_settings() -> list[str]:
         from bpm_tasks.sensors.events.refresh import offices_with_changed_days
-        from bpm_tasks.sensors.ingest import load
+        from bpm_tasks.sensors.ingest import counts, reread
 
         with lab_for_task() as lab:
-            load.apply_settings(lab, load.LoadCounts())
+            reread.apply_settings(lab, counts.LoadCounts())
             return offices_with_changed_days(lab)
 
     @task(map_index_template="{{ label }}")

@@ -12,6 +12,7 @@ import psutil
 import requests
 from aiosmtpd.controller import Controller
 
+from tests.browser import HOST_NAME
 from tests.commands import BIN
 from tests.processes import eventually, free_port, listening
 
@@ -51,7 +52,7 @@ def s3_server():
 
 
 @contextmanager
-def mail_server():
+def mail_server(**options):
     """Gives the port, and the list that fills with each message's subject and body."""
     received = []
 
@@ -61,7 +62,7 @@ def mail_server():
             received.append((message["subject"], message.get_body().get_content()))
             return "250 OK"
 
-    server = Controller(Handler(), hostname="127.0.0.1", port=free_port())
+    server = Controller(Handler(), hostname="127.0.0.1", port=free_port(), **options)
     server.start()
     try:
         yield server.port, received
@@ -115,7 +116,8 @@ class Up:
         ports = "--airflow-port", str(self.port), "--mlflow-port", str(self.mlflow_port)
         self.process = subprocess.Popen(
             [BIN / "bpm", "up", "--lab", lab.root, *ports],
-            env={**os.environ, **environment},
+            env={**os.environ, "BPM_MLFLOW_URL": f"http://{HOST_NAME}:{self.mlflow_port}"}
+            | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

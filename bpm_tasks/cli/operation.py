@@ -51,8 +51,10 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], lab: LabOption
     from bpm_tasks.lab.backup import back_up
 
     with working_in(lab) as opened:
-        back_up(opened, file)
+        left_out = back_up(opened, file)
     show(f"The lab is in {file}.")
+    for line in left_out:
+        show(f"Left out: {line}")
 
 
 @app.command()
@@ -72,14 +74,16 @@ def restore(
 def execute(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND...")], lab: LabOption = None
 ) -> None:
-    """Run a program with the lab's registry open to it, in MLFLOW_TRACKING_URI."""
+    """Run a program with the lab's registry open to it: its address, and its login."""
     import signal
     import subprocess
 
+    from bpm_tasks.lab.services.deployment import mlflow_login
     from bpm_tasks.lab.tracking import tracking_uri
 
     with working_in(lab) as opened:
         environment = {"MLFLOW_TRACKING_URI": tracking_uri(opened), **os.environ}
+        environment |= mlflow_login(opened.folder)
         environment["PATH"] = f"{os.environ.get('PATH', os.defpath)}:{Path(sys.executable).parent}"
         with subprocess.Popen(command, env=environment) as program:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal tells the program itself.

@@ -1,19 +1,15 @@
 """Opening the lab's MLflow: its own database in the private cluster, or the server it names."""
 
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from sqlalchemy import NullPool, create_engine
-
-from bpm_tasks._util import progress
 from bpm_tasks._util.errors import Unavailable
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import OutputFolder
-from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.lab.registry_database import follow_the_lab, migrate_registry
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -45,28 +41,10 @@ def tracking_uri(lab: Lab) -> str:
         os.environ.setdefault(name, value)
     if uri := external_uri():
         return uri
-
-    def create_tables(database: str) -> None:
-        progress.report("Setting up the registry")
-        from mlflow.store.db.utils import _initialize_tables
-
-        logging.getLogger("alembic").setLevel(logging.ERROR)
-        _initialize_tables(create_engine(lab.cluster.url(database), poolclass=NullPool))
-
-    uri = lab.cluster.database("mlflow", create_tables)
-    _follow_the_lab(lab, uri)
+    uri = lab.cluster.database("mlflow", lambda draft: migrate_registry(lab.cluster.url(draft)))
+    migrate_registry(uri)
+    follow_the_lab(uri, OutputFolder(lab.folder.private("mlflow")))
     return uri
-
-
-def _follow_the_lab(lab: Lab, uri: str) -> None:
-    """MLflow keeps absolute paths, so a moved or copied lab would use the old folder's files."""
-    artifacts = OutputFolder(lab.folder.private("mlflow"))
-    here = f"{artifacts.root.as_uri()}/"
-    before = artifacts.read("location").decode() if artifacts.has("location") else None
-    if before != here:
-        with create_engine(uri, poolclass=NullPool).begin() as connection:
-            Transaction(connection).run("mlflow.relocate", old=before or here, new=here)
-        artifacts.write("location", here.encode())
 
 
 @contextmanager
@@ -77,5 +55,10 @@ def mlflow_client(lab: Lab) -> Iterator["MlflowClient"]:
     try:
         yield MlflowClient(uri, uri)
     except MlflowException as error:
+        if error.get_http_status_code() in (401, 403):
+            raise Unavailable(
+                f"MLflow ({registry_key()}) refused the login. Check MLFLOW_TRACKING_USERNAME and "
+                "MLFLOW_TRACKING_PASSWORD."
+            ) from error
         reason = str(error.message).replace(uri, registry_key()).splitlines()[0]
         raise Unavailable(f"MLflow ({registry_key()}) failed: {reason}") from error

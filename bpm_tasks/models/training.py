@@ -1,11 +1,13 @@
 """Synthesis, mixture training and ranking. Each runs once, and keeps its result."""
 
 import json
+from pathlib import Path
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.digests import digest
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.lab.output import output
 from bpm_tasks.method import versions
 from bpm_tasks.method.experiment import synthesis
 from bpm_tasks.method.experiment.participants import disagreement
@@ -19,16 +21,26 @@ from bpm_tasks.models.stored import StoredCheckpoint, StoredModels
 
 
 def office_experiment(lab: Lab, office: str) -> Experiment | None:
+    """Reads the office's experiment, and keeps a copy in the archive."""
     factors = FACTORS.without(LIGHT_BEFORE) if lab.settings.method.follows_paper else FACTORS
     written = lab.folder.office(office).experiment
     if written is None:
         return None
     try:
-        return read_experiment(lab.folder.path(written).read_bytes(), factors)
+        content = lab.folder.path(written).read_bytes()
+        experiment = read_experiment(content, factors)
     except OSError as error:
         raise UserError(f"The experiment {written} cannot be read: {error.strerror}.") from None
     except UserError as error:
         raise UserError(f"{written}: {error}") from None
+    # The user may edit or lose the file. Each model's run in MLflow names this copy by its digest.
+    archive, name = (
+        output(lab.folder, "archive"),
+        f"experiment-{experiment.digest}{Path(written).suffix}",
+    )
+    if not archive.has(name):
+        archive.write(name, content)
+    return experiment
 
 
 def expand_experiment(run: OfficeRun) -> str | None:

@@ -7,14 +7,17 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.registry.files import has_lost_its_folder
 
 
 def pending_offices(lab: Lab) -> list[str]:
-    return [
-        office
-        for office in lab.settings.offices
-        if OfficeRun(lab, office).state.finished_inputs != input_fingerprint(lab, office)
-    ]
+    return [office for office in lab.settings.offices if _has_work(OfficeRun(lab, office))]
+
+
+def _has_work(run: OfficeRun) -> bool:
+    if run.state.finished_inputs != input_fingerprint(run.lab, run.office):
+        return True
+    return has_lost_its_folder(run.lab, run.office) and bool(run.registry.versions())
 
 
 @contextmanager

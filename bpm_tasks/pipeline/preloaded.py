@@ -29,7 +29,7 @@ def task_modules() -> list[str]:
         for package in _OUR_PACKAGES
         for module in pkgutil.walk_packages([str(PACKAGE / package)], f"bpm_tasks.{package}.")
     )
-    return [*_LIBRARIES, *ours]
+    return [*_LIBRARIES, *(name for name in ours if not name.endswith(".mlflow_app"))]
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import typer
 
 from bpm_tasks._util.resources import DAGS, PLUGINS
 from bpm_tasks.cli import app
+from bpm_tasks.lab.services.components import _AIRFLOW_TUNING
 from tests.labs import TestLab
 
 PARSE = """
@@ -28,7 +29,9 @@ docs = {name: [dag.doc_md, dag.task_ids] for name, dag in bag.dags.items()}
 every_s = bag.dags["bpm_ingest"].schedule.total_seconds()
 # A task's rank in the queue is its own weight and those of all the tasks after it.
 weights = {name: [task.priority_weight for task in dag.tasks] for name, dag in bag.dags.items()}
-print(json.dumps([bag.import_errors, versions, imported, docs, every_s, weights]))
+long = [t for t in bag.dags["bpm_augment"].tasks if t.execution_timeout.days]
+at_once = [task.max_active_tis_per_dag for task in long]
+print(json.dumps([bag.import_errors, versions, imported, docs, every_s, weights, at_once]))
 """
 
 
@@ -64,13 +67,14 @@ def assert_is_runbook(runbook, task_ids):
 
 def test_the_dags_parse_lightly_and_twice_to_the_same_version(desk):
     desk.append("[airflow]\ningest_every_s = 10\n")
-    errors, versions, imported, runbooks, ingest_every_s, weights = parse(desk)
+    errors, versions, imported, runbooks, ingest_every_s, weights, at_once = parse(desk)
     assert (errors, ingest_every_s) == ({}, 10)
     assert sorted(versions) == ["bpm_augment", "bpm_housekeeping", "bpm_ingest"]
     assert not {"pandas", "numpy", "mlflow", "tensorflow"} & set(imported)
     for runbook, task_ids in runbooks.values():
         assert_is_runbook(runbook, task_ids)
     assert min(weights["bpm_ingest"]) > sum(weights["bpm_augment"])
+    assert 0 < sum(at_once) < int(_AIRFLOW_TUNING["AIRFLOW__CELERY__WORKER_CONCURRENCY"])
     assert parse(desk)[1] == versions
 
 

@@ -1,8 +1,9 @@
 import shutil
+import stat
 import sys
 
 from tests.commands import bpm
-from tests.labs import TestLab
+from tests.labs import TestLab, u12
 
 LOOK_UP = "import mlflow.pyfunc; mlflow.pyfunc.load_model('models:/bpm-room@augmented')"
 
@@ -31,3 +32,29 @@ def test_a_restored_lab_is_the_same_and_its_models_load(stopped, tmp_path):
     (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:500_000])
     assert "damaged" in bpm("restore", tmp_path / "cut.zip", tmp_path / "cut", ok=False).stderr
     assert not (tmp_path / "cut").exists()
+
+
+def test_a_backup_follows_our_linked_folders_keeps_modes_and_names_what_it_lacks(desk, tmp_path):
+    for name in ("archive", "mlflow", "photos"):
+        (tmp_path / "disk" / name).mkdir(parents=True)
+        (desk.root / name).symlink_to(tmp_path / "disk" / name)
+    (desk.root / "mlflow/model").write_text("weights")
+    desk.edit("date_order", f'sources = ["inbox", "{tmp_path}/disk/photos"]\ndate_order')
+    desk.edit("loggers =", 'experiment = "../ive.csv"\nloggers =')
+    (desk.root / ".env").touch()
+    desk.drop("a.csv", u12([1, 2]))
+    modes = {".": 0o750, ".env": 0o600, "inbox": 0o700, "inbox/a.csv": 0o640, "lab.toml": 0o644}
+    for name, mode in modes.items():
+        (desk.root / name).chmod(mode)
+    desk.ingest()
+    desk.bpm("sql", "SELECT 1")  # Its role must not get in the way of a restore.
+    desk.bpm("backup", desk.root / "monday")
+    shown = desk.bpm("backup", desk.root / "tuesday.zip").stdout
+    for lacking in ("the source /", "the experiment ../ive.csv", "monday, an", "photos, a link"):
+        assert f"Left out: {lacking}" in shown
+
+    bpm("restore", desk.root / "tuesday.zip", restored := tmp_path / "restored")
+    assert {name: stat.S_IMODE((restored / name).stat().st_mode) for name in modes} == modes
+    assert len(list(restored.glob("archive/*.zst"))) == 1
+    assert (restored / "mlflow/model").read_text() == "weights"
+    assert not (restored / "monday").exists()

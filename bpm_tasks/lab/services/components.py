@@ -10,7 +10,8 @@ from bpm_tasks._util.digests import digest
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.resources import DAGS, PLUGINS
 from bpm_tasks.lab.output import OutputFolder
-from bpm_tasks.lab.services.deployment import USER, Deployment, required
+from bpm_tasks.lab.registry_database import migrate_registry
+from bpm_tasks.lab.services.deployment import LOOPBACK, USER, Deployment, required
 from bpm_tasks.lab.services.launch import python_running
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri
 
@@ -19,7 +20,8 @@ Command = tuple[list[str], dict[str, str]]
 # Each can be changed through the same variable.
 _AIRFLOW_TUNING = {
     "AIRFLOW__API__WORKERS": "1",
-    "AIRFLOW__CELERY__WORKER_CONCURRENCY": "2",
+    # A training, a ranking, and a place that is always left for ingestion.
+    "AIRFLOW__CELERY__WORKER_CONCURRENCY": "3",
     "AIRFLOW__CELERY__WORKER_PREFETCH_MULTIPLIER": "1",
     # Redis hands out again a task that runs for longer, and the paper's training takes a day.
     "AIRFLOW__CELERY_BROKER_TRANSPORT_OPTIONS__VISIBILITY_TIMEOUT": str(7 * 86_400),
@@ -106,32 +108,37 @@ def _airflow(deployment: Deployment) -> dict[str, str]:
 
 
 def _mlflow(deployment: Deployment) -> Command:
-    """On loopback it shows the lab's own database. Shared, it has a login and the artifacts."""
-    hosts = {"localhost", "127.0.0.1"}
+    """On one machine it shows the lab's own database and folder. Else it keeps the shared ones."""
+    urls = [urlsplit(deployment.mlflow_url)]
     environment = {**MLFLOW_DEFAULTS, **dict.fromkeys(_MLFLOW_UNUSED, "false"), **os.environ}
     if deployment.broker is None:
-        artifacts = deployment.lab.folder.private("mlflow").as_uri()
-        store = tracking_uri(deployment.lab)
-        options = ["--no-serve-artifacts", "--default-artifact-root", artifacts]
+        app, store = "bpm", tracking_uri(deployment.lab)
+        files = environment["BPM_MLFLOW_FILES"] = deployment.lab.folder.private("mlflow").as_uri()
+        options = ["--default-artifact-root", files]
+        # MLflow takes the password only as it makes this file, so a new password gets a new file.
+        name = digest(deployment.key(deployment.password))[:8]
+        logins = f"sqlite:///{deployment.home / f'mlflow-logins-{name}.db'}"
     else:
-        store = required("BPM_MLFLOW_DB_URL")
-        urls = deployment.mlflow_url, required("MLFLOW_TRACKING_URI")
-        hosts |= {str(urlsplit(url).hostname) for url in urls}
-        options = ["--app-name", "basic-auth"]
-        options += ["--artifacts-destination", f"{required('BPM_OUTPUT_URL').rstrip('/')}/mlflow"]
-        login = f"[mlflow]\ndefault_permission = READ\ndatabase_uri = {store.replace('%', '%%')}\n"
-        OutputFolder(deployment.home).write(
-            "mlflow.ini", f"{login}auth_cache_ttl_seconds = 60\n".encode()
-        )
-        environment |= {
-            "MLFLOW_AUTH_ADMIN_PASSWORD": deployment.password,
-            "MLFLOW_AUTH_ADMIN_USERNAME": USER,
-            "MLFLOW_AUTH_CONFIG_PATH": str(deployment.home / "mlflow.ini"),
-            "MLFLOW_FLASK_SERVER_SECRET_KEY": deployment.key("mlflow sessions"),
-        }
+        app, options, store = "basic-auth", [], required("BPM_MLFLOW_DB_URL")
+        files, logins = f"{required('BPM_OUTPUT_URL').rstrip('/')}/mlflow", store
+        urls.append(urlsplit(required("MLFLOW_TRACKING_URI")))
+        migrate_registry(store)
+    settings = f"default_permission = READ\ndatabase_uri = {logins.replace('%', '%%')}\n"
+    OutputFolder(deployment.home).write(
+        "mlflow.ini", f"[mlflow]\n{settings}auth_cache_ttl_seconds = 60\n".encode()
+    )
     # In the environment, because any user can read a command line.
-    environment["MLFLOW_BACKEND_STORE_URI"] = store
+    environment |= {
+        "MLFLOW_AUTH_ADMIN_PASSWORD": deployment.password,
+        "MLFLOW_AUTH_ADMIN_USERNAME": USER,
+        "MLFLOW_AUTH_CONFIG_PATH": str(deployment.home / "mlflow.ini"),
+        "MLFLOW_BACKEND_STORE_URI": store,
+        "MLFLOW_FLASK_SERVER_SECRET_KEY": deployment.key("mlflow sessions"),
+    }
     environment.pop("MLFLOW_TRACKING_URI", None)
-    options += ["--host", deployment.host, "--port", str(deployment.mlflow_port), "--workers", "1"]
-    options += ["--allowed-hosts", ",".join(f"{host},{host}:*" for host in sorted(hosts))]
+    hosts = sorted({"localhost", LOOPBACK, *(str(url.hostname) for url in urls)})
+    options += ["--app-name", app, "--artifacts-destination", files, "--workers", "1"]
+    options += ["--host", deployment.host, "--port", str(deployment.mlflow_port)]
+    options += ["--allowed-hosts", ",".join(f"{host},{host}:*" for host in hosts)]
+    options += ["--cors-allowed-origins", ",".join(f"{url.scheme}://{url.netloc}" for url in urls)]
     return python_running("mlflow", "server", *options), environment

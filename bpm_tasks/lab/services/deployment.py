@@ -6,10 +6,13 @@ import os
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.opened import SHARED_SERVERS, Lab
 from bpm_tasks.lab.output import OutputFolder
+from bpm_tasks.lab.tracking import external_uri
 
 USER = "admin"
 LOOPBACK = "127.0.0.1"
@@ -78,6 +81,15 @@ class Deployment:
         """A key of its own for each purpose, from the one secret."""
         derived = hmac.digest(self.secret.encode(), purpose.encode(), "sha512")
         return base64.urlsafe_b64encode(derived[:size]).decode()
+
+
+def mlflow_login(lab: LabFolder) -> dict[str, str]:
+    """The variables that log in to the MLflow of `bpm up`. No other server is to get them."""
+    file, host = lab.root / "airflow/password", urlsplit(external_uri() or f"//{LOOPBACK}").hostname
+    has_own_login = {"MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_TOKEN"} & os.environ.keys()
+    if has_own_login or host not in (LOOPBACK, "localhost") or not file.exists():
+        return {}
+    return {"MLFLOW_TRACKING_USERNAME": USER, "MLFLOW_TRACKING_PASSWORD": file.read_text().strip()}
 
 
 def required(name: str) -> str:

@@ -15,7 +15,8 @@ _TABLES = "asset_event,celery_taskmeta,dag_run,job,log"
 
 def remove_old_runs(before: datetime) -> None:
     """Airflow keeps tasks from its database, so its own command does this."""
-    words = ["db", "clean", "--yes", "--skip-archive", "--tables", _TABLES]
+    words = ["db", "clean", "--yes", "--skip-archive", "--error-on-cleanup-failure"]
+    words += ["--tables", _TABLES]
     database = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": os.environ["BPM_AIRFLOW_DB_URL"]}
     subprocess.run(
         python_running("airflow", *words, "--clean-before-timestamp", before.isoformat()),

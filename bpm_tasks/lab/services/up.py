@@ -104,9 +104,10 @@ class _Servers:
 def _addresses(deployment: Deployment) -> list[str]:
     # A service manager would keep the password in its journal.
     password = deployment.password if sys.stdout.isatty() else f"in {deployment.home / 'password'}"
+    mlflow = registry_key() if external_uri() else f"{deployment.mlflow_url}  (the same login)"
     return [
         f"Airflow  {deployment.airflow_url}  (user {USER}, password {password})",
-        f"MLflow   {registry_key() if external_uri() else deployment.mlflow_url}",
+        f"MLflow   {mlflow}",
         "Ctrl-C stops everything.",
     ]
 

@@ -4,9 +4,7 @@ Every step looks for its own result first, so a retry finishes the work and doub
 """
 
 import json
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
@@ -15,11 +13,10 @@ from mlflow.entities import Dataset, DatasetInput, Param, Run
 from bpm_tasks._util import progress
 from bpm_tasks.lab.tracking import external_uri, registry_key
 from bpm_tasks.method.lamp.model import SHIFTS
-from bpm_tasks.method.predictor import Network
 from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.registry import descriptions
-from bpm_tasks.models.registry.flavour import save_model
+from bpm_tasks.models.registry.files import log_model_files
 from bpm_tasks.models.registry.names import model_name
 from bpm_tasks.models.registry.runs import close_open_runs, log_facts
 
@@ -118,13 +115,7 @@ class Registration:
 
     def _add_version(self, run: Run, model: ModelKey) -> int:
         predictor = self._run.models.predictor(model)
-        with tempfile.TemporaryDirectory() as scratch:
-            save_model(predictor, Path(scratch, "model"))
-            if isinstance(predictor, Network):
-                from bpm_tasks.method.network.keras_file import save_keras
-
-                save_keras(predictor, Path(scratch, "network.keras"))
-            self._client.log_artifacts(run.info.run_id, scratch)
+        log_model_files(self._client, run.info.run_id, predictor)
         version = self._client.create_model_version(
             self._name,
             f"{run.info.artifact_uri}/model",

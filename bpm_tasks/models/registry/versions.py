@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bpm_tasks._util import progress
 from bpm_tasks.lab.tracking import mlflow_client, registry_key
 from bpm_tasks.lab.warehouse.database import Row
 from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.registry.files import lacks_files, log_model_files
 from bpm_tasks.models.registry.names import model_name
 from bpm_tasks.models.registry.runs import restore_deleted_runs
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities.model_registry import ModelVersion
 
 
 class OfficeRegistry:
@@ -55,7 +58,10 @@ class OfficeRegistry:
             registered = self.versions()
             if missing := [model for model in wanted if model not in registered]:
                 registration = Registration(self._run, client, training)
-                registration.complete(missing, self._version_by_run(client))
+                registration.complete(
+                    missing,
+                    {str(each.run_id): int(each.version) for each in self._in_mlflow(client)},
+                )
 
     def _notice_deletions(self, training: str) -> None:
         """Asks MLflow once in a run. What is deleted after that is noticed by the next."""
@@ -63,18 +69,36 @@ class OfficeRegistry:
             return
         with self._locked_client() as client:
             if not self._checked_trainings:
+                in_mlflow = self._in_mlflow(client)
                 self._lab.warehouse.run(
                     "registry.forget_deleted",
                     registry=registry_key(),
                     office=self._office,
-                    run_ids=list(self._version_by_run(client)),
+                    run_ids=[str(version.run_id) for version in in_mlflow],
                 )
+                self._mend_files(client, in_mlflow)
             restore_deleted_runs(client, self._office, training)
         self._checked_trainings.add(training)
 
-    def _version_by_run(self, client: "MlflowClient") -> dict[str, int]:
-        versions = client.search_model_versions(f"name = '{model_name(self._office)}'")
-        return {str(version.run_id): int(version.version) for version in versions}
+    def _mend_files(self, client: "MlflowClient", in_mlflow: list["ModelVersion"]) -> None:
+        lacking = {each.run_id for each in in_mlflow if lacks_files(str(each.source))}
+        models = {
+            row.run_id: model for model, row in self.versions().items() if row.run_id in lacking
+        }
+        if not models:
+            return
+        progress.tell(
+            f"{self._office}: the files of {len(models)} versions were missing from the registry, "
+            "and are written again from the warehouse. Files that you added to them are lost."
+        )
+        self._run.state.logged_ranking = self._run.state.report_fingerprint = None
+        for training in {model.training for model in models.values()}:
+            restore_deleted_runs(client, self._office, training)
+        for run_id, model in models.items():
+            log_model_files(client, run_id, self._run.models.predictor(model))
+
+    def _in_mlflow(self, client: "MlflowClient") -> list["ModelVersion"]:
+        return list(client.search_model_versions(f"name = '{model_name(self._office)}'"))
 
     @contextmanager
     def _locked_client(self) -> Iterator["MlflowClient"]:

@@ -1,6 +1,7 @@
 """A second `bpm up`, on an empty lab, which loses a server."""
 
 import shutil
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -38,7 +39,7 @@ def test_a_dead_server_is_named_and_the_rest_are_stopped(up):
     eventually(lambda: not processes_of(up.lab.root), 5)
 
 
-def test_old_runs_and_logs_are_removed(up, monkeypatch):
+def test_old_runs_and_logs_are_removed_and_a_failure_to_is_not_hidden(up, monkeypatch):
     home, tomorrow = up.lab.root / "airflow", datetime.now(UTC) + timedelta(days=1)
     with up.lab.open() as lab:
         url = lab.cluster.url("airflow")
@@ -47,6 +48,13 @@ def test_old_runs_and_logs_are_removed(up, monkeypatch):
         assert list((home / "logs").glob("dag_id=*"))
         with create_engine(url, poolclass=NullPool).connect() as airflow:
             before = airflow.scalar(text("SELECT count(*) FROM dag_run"))
+        with create_engine(url, poolclass=NullPool).begin() as airflow:
+            airflow.execute(text("CREATE TABLE in_the_way (id integer REFERENCES dag_run)"))
+            airflow.execute(text("INSERT INTO in_the_way SELECT id FROM dag_run"))
+        with pytest.raises(subprocess.CalledProcessError):
+            housekeeping.remove_old_runs(tomorrow)
+        with create_engine(url, poolclass=NullPool).begin() as airflow:
+            airflow.execute(text("DROP TABLE in_the_way"))
         housekeeping.remove_old_runs(tomorrow)
         housekeeping.remove_old_logs(home, tomorrow)
         with create_engine(url, poolclass=NullPool).connect() as airflow:

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import stat
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,12 +14,22 @@ from playwright.sync_api import expect
 
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.tracking import mlflow_client
-from tests.browser import browser_page, screenshot
+from tests.browser import HOST_NAME, browser_page, screenshot
 from tests.labs import TestLab, results
 from tests.processes import eventually, processes_of
 from tests.servers import S3_KEYS, Up, mail_server, s3_server
 
 METHOD = "[method]\nratios = [0, 0.5, 1]\nranking_epochs = 100\n"
+LOOK_UP = """
+import mlflow.pyfunc
+client = mlflow.MlflowClient()
+version = client.get_model_version_by_alias("bpm-room", "augmented")
+print(client.get_model_version_download_uri("bpm-room", version.version))
+model = mlflow.pyfunc.load_model("models:/bpm-room@augmented")
+print(model.predict(model.input_example).shape)
+client.create_registered_model("mine")
+client.create_model_version("mine", version.source, version.run_id)
+"""
 ODD_NAME = "<img src=x onerror=alert(1)> {{ 7*7 }}.csv"
 
 pytestmark = [pytest.mark.server, pytest.mark.airflow]
@@ -40,7 +51,7 @@ def up(tmp_path_factory, empty_cluster):
         exports = list(lab.office.exports())
         for export in exports[:4]:
             export.write(lab.inbox)
-        smtp = {"disable_tls": True, "disable_ssl": True, "from_email": "bpm@example.org"}
+        smtp = {"from_email": "bpm@example.org"}
         store = {
             "login": S3_KEYS["key"],
             "password": S3_KEYS["secret"],
@@ -122,7 +133,8 @@ def test_each_alert_is_mailed_once_and_a_files_name_stays_text(up):
 
 def test_in_a_browser_rerun_clear_and_look_up(up):
     api, done = up.api, up.lab.work_done()
-    with browser_page() as page:
+    login = {"username": "admin", "password": api.password}
+    with browser_page(http_credentials=login) as page:
         page.goto(api.url)
         page.fill("input[name=username]", "admin")
         page.fill("input[name=password]", api.password)
@@ -166,7 +178,7 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
             page.get_by_role("link", name="latest").first.get_attribute("href").endswith("/by_hand")
         )
         screenshot(page, "run")
-        page.goto(f"http://127.0.0.1:{up.mlflow_port}/#/models/bpm-room")
+        page.goto(f"http://{HOST_NAME}:{up.mlflow_port}/#/models/bpm-room")
         promoted = page.get_by_role("row").filter(has_text="augmented")
         expect(promoted.first).to_contain_text(f"Version {up.lab.alias()}", timeout=60_000)
         screenshot(page, "registry")
@@ -178,6 +190,29 @@ def test_the_page_needs_a_login(up, path):
     assert (logged_in.status_code, "room" in logged_in.text) == (200, True)
     stranger = requests.get(f"{up.api.url}/bpm/{path}")
     assert (stranger.status_code, "room" in stranger.text) == (401, False)
+
+
+def test_mlflow_needs_the_login_which_exec_passes_on_and_serves_the_models_files(up):
+    url = f"http://127.0.0.1:{up.mlflow_port}"
+    alias = {"name": "bpm-room", "alias": "augmented", "version": "1"}
+    moved = requests.post(f"{url}/api/2.0/mlflow/registered-models/alias", json=alias)
+    assert moved.status_code == 401
+    environment = {**os.environ, "MLFLOW_TRACKING_URI": url}
+    shown = up.lab.bpm("exec", sys.executable, "-c", LOOK_UP, env=environment).stdout
+    address, shape = shown.splitlines()
+    assert (address.startswith("mlflow-artifacts:/bpm-room/"), shape) == (True, "(4, 1)")
+    with up.lab.open() as lab, mlflow_client(lab) as client:
+        assert client.get_model_version("mine", "1").source.startswith(up.lab.root.as_uri())
+    elsewhere = {**os.environ, "MLFLOW_TRACKING_URI": "http://mlflow.invalid"}
+    assert up.api.password not in up.lab.bpm("exec", "env", env=elsewhere).stdout
+
+
+def test_an_mlflow_that_refuses_the_login_costs_no_office_its_report(up, trained):
+    trained.append('[offices.design]\nexperiment = "ive.csv"\n')
+    shutil.rmtree(trained.root / "reports")
+    environment = {**os.environ, "MLFLOW_TRACKING_URI": f"http://127.0.0.1:{up.mlflow_port}"}
+    assert trained.bpm("run", env=environment, ok=False).stderr.count("refused the login") == 2
+    assert len(list(trained.root.glob("reports/*.html"))) == 2
 
 
 @pytest.mark.parametrize("path", ["docs", "openapi.json"])
@@ -223,10 +258,22 @@ def test_a_broken_office_fails_the_run_once_and_stops_no_other(up, request):
     assert [run["state"] for run in up.api.runs("bpm_augment")].count("failed") == 1
 
 
+def test_a_broken_lab_toml_is_told_once_for_each_cause(up, request):
+    file = up.lab.root / "lab.toml"
+    sound = file.read_text()
+    request.addfinalizer(lambda: file.write_text(sound))
+    for mistake in ("sorces = []", "sorces = []", "[offices"):
+        file.write_text(f"{mistake}\n{sound}")
+        run = up.api("dags/bpm_ingest/dagRuns", logical_date=None)
+        assert up.api.finished("bpm_ingest", run["dag_run_id"]) == "failed"
+    first, second = (body for subject, body in up.mails if subject == "A run of bpm_ingest failed")
+    assert ("unknown key `sorces`" in first, "not valid TOML" in second) == (True, True)
+
+
 def test_secrets_are_the_owners_alone_and_in_no_log(up):
     home = up.lab.root / "airflow"
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
-    for name in ("password", "passwords.json", "secret"):
+    for name in ("password", "passwords.json", "secret", "mlflow.ini"):
         assert stat.S_IMODE((home / name).stat().st_mode) == 0o600
     assert up.api.password not in up.shown
     with up.lab.open() as lab, mlflow_client(lab) as client:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -16,7 +17,7 @@ from bpm_tasks.demo import habits
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.services import processes
 from tests.browser import needs
-from tests.commands import BIN
+from tests.commands import BIN, bpm
 from tests.labs import TestLab, results
 from tests.processes import eventually, free_port
 from tests.servers import AirflowApi, await_port, running, s3_server
@@ -46,6 +47,31 @@ def test_the_compose_file_is_valid_and_publishes_on_loopback_alone(tmp_path):
     assert [name for name, service in services.items() if "healthcheck" not in service] == [
         "migrate"
     ]
+    (keys,) = (each for each in services["worker"]["volumes"] if each["target"] == "/tmp/.ssh")
+    assert (Path(keys["source"]).stat().st_mode & 0o777, keys["read_only"]) == (0o700, True)
+    assert "HOME=/tmp " in (CHECKOUT / "Dockerfile").read_text()
+
+
+@pytest.mark.server
+def test_composes_redis_has_a_password_and_gets_the_signal_to_stop(tmp_path):
+    port, redis = free_port(), Path(needs("redis-server")).absolute()
+    # The image's script ends by running its arguments.
+    entrypoint = tmp_path / "docker-entrypoint.sh"
+    entrypoint.write_text(f'#!/bin/sh\nshift\nexec {redis} "$@" --bind 127.0.0.1 --port {port}\n')
+    entrypoint.chmod(0o700)
+    command = [word.replace("$$", "$") for word in SERVICES["redis"]["command"]]
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "REDISCLI_AUTH": "secret"}
+    with subprocess.Popen(
+        command, env=environment, cwd=tmp_path, stdout=subprocess.DEVNULL
+    ) as first:
+        try:
+            await_port(port)
+            with socket.create_connection(("127.0.0.1", port)) as client:
+                client.sendall(b"PING\r\n")
+                assert client.recv(99).startswith(b"-NOAUTH")
+        finally:
+            first.terminate()
+    assert first.returncode == 0
 
 
 @pytest.fixture
@@ -126,17 +152,18 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
     assert start("migrate").wait() == 0
     start("api-server")
     start("dag-processor")
-    doomed, _ = start("worker", "doomed"), start("worker")
+    workers = {name: start("worker", name) for name in ("left", "right")}
     for port in (airflow_port, mlflow_port):
         await_port(port)
     start("scheduler")
     api = AirflowApi(airflow_port, PASSWORD)
 
-    def is_training():
-        logs = (tmp_path / "doomed/home/logs").glob("dag_id=bpm_augment/*/*train_mixtures/*/*.log")
-        return any(logs)
+    def training_on():
+        logs = tmp_path.glob("*/home/logs/dag_id=bpm_augment/*/*train_mixtures/*/*.log")
+        return next((log.relative_to(tmp_path).parts[0] for log in logs), None)
 
-    eventually(is_training, 400, 0.3)
+    doomed = workers.pop(eventually(training_on, 400, 0.3))
+    (survivor,) = workers
     for process in doomed.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             process.kill()
@@ -155,10 +182,20 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
     versions = f"{told['MLFLOW_TRACKING_URI']}/api/2.0/mlflow/model-versions/search"
     assert requests.get(versions).status_code == 401
     assert len(requests.get(versions, auth=("admin", PASSWORD)).json()["model_versions"]) == 12
+    bucket.rm(bucket.glob("lab/output/reports/*.html"))
+    stranger = machine("user") | {"MLFLOW_TRACKING_PASSWORD": "not the password"}
+    said = bpm("run", env=stranger, ok=False).stderr
+    assert all(
+        f"{name}: MLflow ({told['MLFLOW_TRACKING_URI']}) refused" in said for name in OCCUPANTS
+    )
+    assert len(bucket.glob("lab/output/reports/*.html")) == len(OCCUPANTS)
     assert len(bucket.glob("lab/output/archive/*.zst")) == len(list(alone.inbox.iterdir()))
-    assert sorted(path.name for path in (tmp_path / "worker/lab").iterdir()) == [
+    assert sorted(path.name for path in (tmp_path / survivor / "lab").iterdir()) == [
         "ive.csv",
         "lab.toml",
     ]
     for service in ("scheduler", "dag-processor", "worker"):
-        on(service, *SERVICES[service]["healthcheck"]["test"][1:])
+        on(
+            survivor if service == "worker" else service,
+            *SERVICES[service]["healthcheck"]["test"][1:],
+        )

@@ -1,4 +1,3 @@
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -98,7 +97,7 @@ def test_a_version_that_does_not_load_never_gets_the_alias(trained):
     before = trained.alias()
     with trained.open() as lab, mlflow_client(lab) as client:
         location = client.get_model_version_download_uri("bpm-room", "1")
-        shutil.rmtree(Path(urlsplit(location).path, "data"))
+        Path(urlsplit(location).path, "data/network.npz").write_bytes(b"")
     assert "does not load" in trained.bpm("promote", "room", 1, ok=False).stderr
     assert (trained.alias(), actions(trained)) == (before, ["promoted"])
 

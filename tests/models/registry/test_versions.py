@@ -1,13 +1,18 @@
 import io
 import json
+import shutil
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import mlflow.pyfunc
 import pandas as pd
 import pytest
 
 from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.models.fingerprint import input_fingerprint
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.pipeline.pending import pending_offices
 from bpm_tasks.reporting.status import lab_status
 from bpm_tasks.sensors.ingest.corrections import set_withdrawn
 
@@ -89,3 +94,25 @@ def test_what_is_deleted_in_mlflow_is_registered_again(trained):
             )
             assert len(updated_bpms(client)) == 11
             assert lab_status(lab)["offices"]["room"]["augmented"]["version"] == int(holder.version)
+
+
+def test_deleted_files_are_written_again_and_a_copy_leaves_the_originals_alone(trained, tmp_path):
+    shutil.rmtree(trained.root / "mlflow")
+    with trained.open() as lab:
+        OfficeRun(lab, "room").state.finished_inputs = input_fingerprint(lab, "room")
+        assert pending_offices(lab) == ["room"]
+    assert "12 versions were missing" in trained.bpm("predict", "room", "--lux", 9).stderr
+    trained.run()
+    with trained.open() as lab, mlflow_client(lab) as client:
+        assert pending_offices(lab) == []
+        source = client.get_model_version_by_alias("bpm-room", "augmented").source
+    model = mlflow.pyfunc.load_model(source)
+    assert (str(trained.root) in source, len(model.predict(model.input_example))) == (True, 4)
+    assert len(list(trained.root.glob("mlflow/*/*/artifacts/figures/*.png"))) == 4
+
+
+def test_the_experiment_behind_a_version_is_in_the_archive(finished):
+    with finished.open() as lab, mlflow_client(lab) as client:
+        params = client.get_run(client.get_model_version("bpm-room", "1").run_id).data.params
+    kept = finished.root / f"archive/experiment-{params['experiment_digest']}.csv"
+    assert kept.read_bytes() == (finished.root / "ive.csv").read_bytes()
