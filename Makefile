@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-fast faults bench lint format lock compose-env
+.PHONY: setup demo test test-fast faults floors bench lint format lock compose-env
 
 setup: .venv/installed  ## The environment, and PostgreSQL's programs if they are missing
 	@scripts/install-programs postgresql
@@ -19,6 +19,14 @@ test-fast: .venv/installed  ## The tests that need no server, less the few slow 
 faults: setup  ## The long form of the fault suite, then ten minutes of fuzzing
 	FAULT_ROUNDS=13 $(BIN)/pytest -n 2 tests/faults
 	$(BIN)/python -m tests.faults.fuzz 600
+
+floors: setup  ## The quick tests and the demo, on the lowest version of each direct dependency
+	rm -rf .floors && $(BIN)/uv venv --quiet --python $(BIN)/python .floors
+	$(BIN)/uv pip install --quiet --python .floors --resolution lowest-direct -e ".[cluster]"
+	$(BIN)/uv pip freeze --python .floors --exclude-editable | grep -v boto > .floors/floors.txt
+	$(BIN)/uv pip install --quiet --python .floors --constraints .floors/floors.txt --group dev
+	.floors/bin/pytest -n 2 -m "not server and not slow"
+	PATH="$$PATH:$(CURDIR)/.venv/programs/bin" .floors/bin/bpm demo --lab .floors/demo-lab
 
 bench: setup  ## Each job beside its peer. ARGS picks some: make bench ARGS="ingest train"
 	$(BIN)/python -m benchmarks $(ARGS)

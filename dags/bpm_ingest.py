@@ -11,6 +11,7 @@ Any task can be cleared, and any period backfilled. Nothing is ever loaded twice
 | `load_source` failed | Its log names the source. Check the path, the network or the Connection. The other sources were loaded, and the next run tries again. |
 | Every task failed | `lab.toml` has a mistake, which the log names. |
 | A refused file on the **Lab** page | Follow the reason given. It is retried when it or `lab.toml` changes. |
+| A lost file on the **Lab** page | Put it in a source again, or restore a backup. Until then its readings stay as they were loaded. |
 | A wrong file was loaded | `bpm withdraw FILE` |
 | `send_alerts` failed | Check the Connection `smtp_default`. The alerts are kept until they are sent. |
 """

@@ -16,6 +16,10 @@ from bpm_tasks._util.text import decode
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
+_PLAIN = {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in (0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000, *range(0xFF01, 0xFF5F))
+}
 
 Grid = list[list[str]]
 
@@ -126,5 +130,6 @@ def _text(cell: object) -> str:
     # A workbook holds every number as a float, so 1 arrives as 1.0.
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    # NFKC turns no-break spaces and full-width digits into plain ones.
-    return unicodedata.normalize("NFKC", str(cell)).strip()
+    # Numbers and levels may be typed with odd spaces or full-width letters. Other text is kept.
+    plain = str(cell).translate(_PLAIN)
+    return (plain if plain.isascii() else str(cell)).strip()

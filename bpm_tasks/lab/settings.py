@@ -241,7 +241,7 @@ def _explain_one(mistake: Any) -> str:
     where = "".join(
         f"[{part + 1}]" if isinstance(part, int) else f".{part}"
         for part in mistake["loc"]
-        if part != "[key]"
+        if part not in ("[key]", "constrained-float", "literal[False]")
     ).lstrip(".")
     if mistake["type"] == "extra_forbidden":
         sections: list[type[BaseModel]] = [*Section.__subclasses__(), MethodSettings]

@@ -25,6 +25,7 @@ _WORDS = {
         "missed someone who switched the lamp on, so an entry or an exit is false",
         "Aim a motion sensor at the desk and the door.",
     ),
+    "only_passages": ("sees people pass, and not sit,", "Add a motion sensor that sees the desk."),
     "unplaced": (
         "has readings outside every `from` and `until`",
         "If it was in an office then, widen those in lab.toml.",

@@ -42,3 +42,9 @@ def test_the_column_settles_the_decimal_mark(cells, numbers):
 def test_an_ambiguous_comma_is_refused():
     with pytest.raises(UserError, match="row 3: lux is '1,234'"):
         read_numbers(pd.Series(["5", "1,234"], index=[2, 3], name="lux"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_users_text_is_kept_and_odd_spaces_in_a_number_are_not(encoding):
+    table = read_table("lux;note\n1\xa0200;año, 12 m², ½\n".encode(encoding), ["lux"])
+    assert table.to_numpy().tolist() == [["1 200", "año, 12 m², ½"]]

@@ -14,7 +14,7 @@ from bpm_tasks.sensors.checks.downloads import contradictions
 from bpm_tasks.sensors.checks.finding import Finding
 from bpm_tasks.sensors.checks.switches import Switches
 from bpm_tasks.sensors.checks.threshold import blind_stretches, lit_in_the_dark
-from bpm_tasks.sensors.checks.unseen import false_events_ms
+from bpm_tasks.sensors.checks.unseen import false_events_ms, sees_only_passages
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import ChannelTimelines, OfficeChannel, lamp_timelines
 from bpm_tasks.sensors.events.steps import Steps
@@ -85,5 +85,7 @@ def _unseen_presence(
     timelines: ChannelTimelines, presence: states.Timeline, light: states.Timeline, steps: Steps
 ) -> Iterator[Finding]:
     loggers = " and ".join(sorted({c.logger for c, _ in timelines if c.quantity == "occupancy"}))
+    if sees_only_passages(light, presence):
+        yield Finding("only_passages", loggers, "occupancy", *presence.starts_ms[[0, -1]])
     for time_ms in false_events_ms(light, presence, steps):
         yield Finding("unseen_presence", loggers, "occupancy", time_ms, time_ms + SECOND_MS)

@@ -1,4 +1,4 @@
-"""Motion sensors that miss someone: the lamp is switched on with nobody seen to be there."""
+"""Motion sensors that miss someone, as the lamp's switches show."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,12 @@ import numpy as np
 
 from bpm_tasks._util.times import DAY_MS, MINUTE_MS
 from bpm_tasks.sensors.checks.switches import Switches
-from bpm_tasks.sensors.events.decisions import DEPARTURE_MS, SETTLING_MS
+from bpm_tasks.sensors.events.decisions import BRIDGED_VACANCY_MS, DEPARTURE_MS, SETTLING_MS
 from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
-from bpm_tasks.sensors.events.states import OFF, Timeline
+from bpm_tasks.sensors.events.states import OFF, ON, Timeline
 from bpm_tasks.sensors.events.steps import Steps
+
+LEAST_PASSAGES = 3
 
 
 def false_events_ms(light: Timeline, presence: Timeline, steps: Steps) -> Iterator[int]:
@@ -35,3 +37,16 @@ def false_events_ms(light: Timeline, presence: Timeline, steps: Steps) -> Iterat
     false_exit = is_unseen & (on_ms - left_ms < DEPARTURE_MS) & (back_ms - on_ms < DEPARTURE_MS)
     false_exit &= presence.observed[stretch]
     yield from np.union1d(back_ms[false_entry], left_ms[false_exit]).tolist()
+
+
+def sees_only_passages(light: Timeline, presence: Timeline) -> bool:
+    """A sensor at the door that cannot see the desk takes each passage for a stay.
+
+    Then nearly every stay is brief, and the lamp burns in the vacancies until a passage ends that.
+    """
+    stays = np.flatnonzero(presence.observed & (presence.states == ON))
+    is_brief = presence.durations_ms[stays] < BRIDGED_VACANCY_MS
+    lit_before = light.state_at(presence.starts_ms[stays] - SETTLING_MS) == ON
+    unlit_after = light.state_at(presence.ends_ms[stays] + SETTLING_MS) == OFF
+    switched_off = (is_brief & lit_before & unlit_after).sum()
+    return bool(switched_off >= LEAST_PASSAGES and is_brief.mean() >= 0.8)

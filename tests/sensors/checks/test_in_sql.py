@@ -53,6 +53,15 @@ def test_a_door_sensor_that_sees_only_passages_is_healthy(check):
     assert check(door=state_file("1", occupancy=passages)) == (set(), 12)
 
 
+def test_with_no_sensor_that_sees_the_desk_passages_are_not_scored(check):
+    passages = [(9, 9.02), (11.98, 12), (13, 13.02), (16.98, 17)]
+    files = {
+        "door": state_file("1", occupancy=passages),
+        "desk": state_file("2", occupancy=passages),
+    }
+    assert check(**files) == ({"only_passages"}, 0)
+
+
 @pytest.mark.parametrize(
     ("finding", "files"),
     [
