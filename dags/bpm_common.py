@@ -1,6 +1,7 @@
 """What the DAGs share. It defines no DAG."""
 
 import os
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -45,7 +46,8 @@ def lab_for_task(label: str | None = None) -> Iterator[Lab]:
     except Exception as error:
         # Only our own messages are known to hold no secret. The task's log has the rest.
         failed = get_current_context()["ti"]
-        unforeseen = f"{failed.task_id} failed with {type(error).__name__}."
+        place = traceback.extract_tb(error.__traceback__)[-1].name
+        unforeseen = f"{failed.task_id} failed with {type(error).__name__} in {place}."
         cause = str(error) if isinstance(error, UserError) else unforeseen
         failed.xcom_push(CAUSE, f"{label}: {cause}" if label else cause)
         if isinstance(error, UserError) and not isinstance(error, Unavailable):

@@ -49,12 +49,18 @@ def serve(
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], lab: LabOption = None) -> None:
     """Write the whole lab to one file."""
     from bpm_tasks.lab.backup import back_up
+    from bpm_tasks.reporting.files import describe_lost
+    from bpm_tasks.sensors.ingest.reread import verify_copies
 
     with working_in(lab) as opened:
+        verify_copies(opened)
         left_out = back_up(opened, file)
+        lost = opened.warehouse.rows("status.lost_files")
     show(f"The lab is in {file}.")
     for line in left_out:
         show(f"Left out: {line}")
+    for row in lost:
+        show(describe_lost(row._asdict()))
 
 
 @app.command()

@@ -82,10 +82,14 @@ def read_preamble(text: str) -> Preamble:
     column, span = layout[1:] if layout else (list(map(is_stamp_heading, headings)).index(True), 1)
     if column >= len(headings) or not is_stamp_heading(headings[column]):
         raise damaged("the header does not line up with the rows")
-    if layout and _is_stamped_better_next(headings, _split(line, delimiter), column):
+    row = [cell.strip() for cell in _split(line, delimiter)] if layout else []
+    twin = _twin_stamp(headings, row, column)
+    if twin == "same day":
         column += 1
     named = 1 + _count_stamp_headings(headings[column + 1 : column + span])
-    stamp_heading = " ".join(headings[column : column + named])
+    if (named, span, len(headings)) == (2, 3, len(row)) and headings[column + 2].isalpha():
+        named = 3  # AM or PM has a column of its own, under some other title.
+    stamp_heading = " ".join(headings[column : column + named + (twin == "same time")])
     headings[column : column + named] = [""] * span
     above = "\n".join(lines[:number])
     title, serial = _TITLE.search(above), stated_serial(above)
@@ -139,13 +143,20 @@ def _row_layout(line: str) -> tuple[str, int, int] | None:
     return None
 
 
-def _is_stamped_better_next(headings: list[str], row: list[str], column: int) -> bool:
-    """Where the date's cell and the time's both hold the whole stamp, the time's has the zone."""
-    if min(len(headings), len(row)) <= column + 1:
-        return False
-    stamp = match_stamp(row[column + 1].strip())
-    is_whole = bool(stamp and stamp["hour"]) and is_stamp_heading(headings[column + 1])
-    return is_whole and is_word("stamp", fold(headings[column]))
+def _twin_stamp(headings: list[str], row: list[str], column: int) -> str | None:
+    """What the time's cell shares with the date's, where it holds a whole stamp too.
+
+    Its heading has the zone. A program may have given it any date, such as the day that it ran.
+    """
+    if min(len(headings), len(row)) <= column + 1 or not is_word("stamp", fold(headings[column])):
+        return None
+    date, time = map(match_stamp, row[column : column + 2])
+    if not (date and time and time["hour"] and is_stamp_heading(headings[column + 1])):
+        return None
+    if date.group("hour", "minute") == time.group("hour", "minute"):
+        return "same time"
+    day = "first", "second", "third"
+    return "same day" if date.group(*day) == time.group(*day) else None
 
 
 def _count_stamp_headings(headings: list[str]) -> int:

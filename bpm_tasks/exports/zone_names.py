@@ -14,7 +14,10 @@ SET_TIMEZONE = "Set `timezone`, or pass --timezone, to the logger's zone, such a
 _OFFSET = re.compile(r"(?i:GMT|UTC) ?([-+−–]) ?(\d\d?)(?::?(\d\d))?|\(([-+])(\d\d):?(\d\d)?\)")
 # R turns "GMT-04:00" and "GMT+04:00" alike into "GMT.04.00".
 _UNSIGNED_OFFSET = re.compile(r"(?i:GMT|UTC)[._ ]+(\d\d?)[._:]?(\d\d)?(?!\d)")
-_NAME = re.compile(r"\(([^()]+)\)|\b((?:GMT|UTC|[A-Z]{1,3}[SDE]T)(?:/[A-Z]{3,4})?)\b")
+_NAME = re.compile(
+    r"\(([^()]+)\)|"
+    r"(?<![^\W_])((?:(?i:GMT|UTC)|[A-Z]{1,3}[SDE]T)(?:/[A-Z]{3,4})?)(?![^\W_])"
+)
 _AMERICAN_NAME = re.compile(r"(Pacific|Mountain|Central|Eastern|Atlantic) (Standard|Daylight) Time")
 _DATE_FORMAT = re.compile(r"yy|hh|local|\d", re.IGNORECASE)
 _HOURS_BY_ABBREVIATION = {

@@ -7,7 +7,7 @@ from datetime import date
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.opened import Lab
 
-_ID_OR_TIME = re.compile(r"\b(?:0x)?[0-9a-f]{8,}\b|\d\d:\d\d:\d\d\S*")
+_ID_OR_TIME = re.compile(r"\b(?:0x)?[0-9a-f]{12,}\b|\d\d:\d\d:\d\d\S*")
 
 Send = Callable[[str, Sequence[str]], None]
 

@@ -7,7 +7,7 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
-from bpm_tasks.models.registry.files import has_lost_its_folder
+from bpm_tasks.models.registry.files import holder_lacks_files
 
 
 def pending_offices(lab: Lab) -> list[str]:
@@ -15,9 +15,8 @@ def pending_offices(lab: Lab) -> list[str]:
 
 
 def _has_work(run: OfficeRun) -> bool:
-    if run.state.finished_inputs != input_fingerprint(run.lab, run.office):
-        return True
-    return has_lost_its_folder(run.lab, run.office) and bool(run.registry.versions())
+    is_finished = run.state.finished_inputs == input_fingerprint(run.lab, run.office)
+    return not is_finished or holder_lacks_files(run)
 
 
 @contextmanager

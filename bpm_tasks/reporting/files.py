@@ -22,5 +22,5 @@ def describe_lost(lost: Mapping[str, Any]) -> str:
     readings = "stay as they were loaded" if lost["has_readings"] else "are lost"
     return (
         f"The archive's copy of {lost['file']} ({lost['sha256']}.zst) is {lost['problem']}. Its "
-        f"readings {readings}. To mend that, put the file in a source again."
+        f"readings {readings}. Ingestion mends that if a source has the file."
     )

@@ -10,7 +10,18 @@ _WORDS = {
     "stuck": ("looks stuck", "Check the sensor, and what it faces."),
     "saturated": ("is saturated", "Move it out of direct sun."),
     "covered": ("stays dark in a room that is lit or in use", "Uncover it, and face it upwards."),
-    "clock": ("has another clock than the light-state channel", ""),
+    "clock": (
+        "has another clock than the light-state channel",
+        "Check any other logger that the same computer launched.",
+    ),
+    "no_steps": (
+        "does not show the lamp's switches",
+        "Check that nothing covers it, that the lamp reaches it, and its date.",
+    ),
+    "bright_at_night": (
+        "sees daylight at night",
+        "Find how far its clock is off, and set `clock_ahead_s`.",
+    ),
     "disagreement": ("disagree", "Check where each of them points."),
     "follows_sun": (
         "follows the sun, not the lamp,",

@@ -5,6 +5,9 @@ CREATE TABLE bpm.lost_copies (
     problem text NOT NULL CHECK (problem IN ('missing', 'damaged'))
 );
 
+-- A refused file that had readings until a new reader or setting took them out.
+ALTER TABLE bpm.exports ADD was_loaded boolean NOT NULL DEFAULT false;
+
 -- What people should be told of once, and no other table shows.
 CREATE TABLE bpm.notices (
     line text NOT NULL,
@@ -20,7 +23,8 @@ CREATE TABLE bpm.desk_steps (
     logger text NOT NULL,
     after_ms bigint NOT NULL,
     by_ms bigint NOT NULL,
-    lux real NOT NULL
+    lux real NOT NULL,
+    lower_lux real NOT NULL
 );
 CREATE INDEX ON bpm.desk_steps (office, by_ms);
 ALTER TABLE bpm.hours DROP sharpest_rise;

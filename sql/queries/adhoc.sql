@@ -36,9 +36,13 @@ DECLARE
 BEGIN
     OPEN answer NO SCROLL FOR EXECUTE query;
 END $$;
-CREATE FUNCTION pg_temp.next_rows() RETURNS SETOF record SECURITY DEFINER LANGUAGE plpgsql AS $$
+CREATE FUNCTION pg_temp.next_rows() RETURNS SETOF text SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    one record;
 BEGIN
-    RETURN QUERY EXECUTE 'FETCH 20000 FROM answer';
+    FOR one IN EXECUTE 'FETCH 20000 FROM answer' LOOP
+        RETURN NEXT CAST(one AS text);
+    END LOOP;
 END $$;
 SET TRANSACTION READ ONLY;
 SELECT has_function_privilege('pg_read_file(text)', 'EXECUTE');
@@ -48,9 +52,6 @@ SELECT has_function_privilege('pg_read_file(text)', 'EXECUTE');
 SELECT pg_temp.open_answer(:query);
 FETCH 0 FROM answer;
 
--- name: definitions
-SELECT string_agg('c' || position || ' ' || format_type(type, -1), ', ' ORDER BY position)
-FROM unnest(CAST(:types AS oid[])) WITH ORDINALITY AS columns (type, position);
-
 -- name: fetch
-SELECT * FROM pg_temp.next_rows() AS ({definitions});
+-- Each row as PostgreSQL writes a record: CSV in brackets.
+SELECT pg_temp.next_rows();

@@ -5,6 +5,12 @@ SET LOCAL enable_nestloop = off;
 DELETE FROM bpm.failed_stretches WHERE office = :office;
 
 -- name: end
+-- `no_steps` names no cause, so it goes where another finding gives one.
+DELETE FROM bpm.failed_stretches AS vague
+USING bpm.failed_stretches AS cause
+WHERE vague.office = :office AND vague.finding = 'no_steps' AND cause.office = :office
+    AND cause.finding IN ('covered', 'stuck', 'follows_sun')
+    AND least(vague.until, cause.until) - greatest(vague.since, cause.since) > 0.6 * (vague.until - vague.since);
 SET LOCAL enable_nestloop = DEFAULT;
 
 -- name: add_findings
@@ -12,14 +18,15 @@ COPY bpm.failed_stretches (office, finding, logger, quantity, since, until, hold
 FROM STDIN (FORMAT csv);
 
 -- name: desk_steps
-SELECT after_ms, by_ms, lux FROM bpm.desk_steps
+SELECT after_ms, by_ms, lux, lower_lux FROM bpm.desk_steps
 WHERE office = :office AND logger = :logger
 ORDER BY by_ms;
 
 -- name: desk_hours
-SELECT CAST(1000 * date_part('epoch', hour) AS bigint) AS hour_ms, highest
+SELECT CAST(1000 * date_part('epoch', hour) AS bigint) AS hour_ms, lowest, highest, readings
 FROM bpm.hours
-WHERE office = :office AND logger = :logger AND quantity = 'illuminance' AND place = 'desk';
+WHERE office = :office AND logger = :logger AND quantity = 'illuminance' AND place = 'desk'
+ORDER BY hour;
 
 -- name: overlapping_downloads
 -- Every row, kept or hidden, of the state channels' downloads that overlap by over half an hour.

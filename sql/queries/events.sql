@@ -124,7 +124,7 @@ DELETE FROM bpm.desk_steps
 WHERE office = :office AND by_ms >= :first_ms AND by_ms / 86400000 = ANY(:days);
 
 -- name: add_desk_steps
-COPY bpm.desk_steps (office, logger, after_ms, by_ms, lux) FROM STDIN (FORMAT csv);
+COPY bpm.desk_steps (office, logger, after_ms, by_ms, lux, lower_lux) FROM STDIN (FORMAT csv);
 
 -- name: remove_timeouts
 DELETE FROM bpm.measured_timeouts WHERE office = :office

@@ -42,7 +42,7 @@ HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
 UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
 
 -- name: exports
-SELECT sha256, paths, serials, state, read_key, read_at, l.problem IS NOT NULL AS is_lost
+SELECT sha256, paths, serials, state, read_key, read_at, was_loaded, l.problem IS NOT NULL AS is_lost
 FROM bpm.exports
 LEFT JOIN bpm.lost_copies AS l USING (sha256);
 

@@ -22,3 +22,11 @@ def test_typed_words_come_back_as_typed(encoding, letters, data):
     word = "r".join(data.draw(st.lists(st.sampled_from(letters), min_size=1, max_size=4)))
     for text in (word, f'[offices."{word}"]\n', f"note,lux\r\n{word},1\r\n"):
         assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("研究室", "cp932"), ("光強度", "cp932"), ("élèves", "cp1252"), ("“x”", "cp1252")],
+)
+def test_bytes_that_fit_both_code_pages_are_told_apart(word, encoding):
+    assert decode(f"{word},1".encode(encoding)) == f"{word},1"

@@ -98,6 +98,24 @@ def test_the_time_cells_offset_counts_whatever_the_date_cell_holds(date_cell):
     assert ends(content, timezone="Europe/Paris") == MORNING_AND_AFTERNOON
 
 
+def test_the_date_that_a_program_gave_the_time_cell_does_not_count():
+    stamps = [f"{each[:19]},1899-12-31 {each[11:19]}" for each in MORNING_AND_AFTERNOON]
+    header = '#,Date,"Time, GMT+02:00","Intensity, Lux"'
+    assert ends(table(header, *stamps), timezone="Europe/Paris") == MORNING_AND_AFTERNOON
+    with pytest.raises(ExportError, match="no time of day"):
+        read_export(table(header, "2023-03-21,2024-01-15 09:05:00"))
+
+
+def test_a_titled_column_of_am_and_pm_shifts_no_reading():
+    content = b'Date,Time,Period,"Intensity, Lux","Temp, C"\n2023-03-21,01:00:05,PM,500.5,21.5\n'
+    assert only_channel(content, timezone="UTC")["sum"] == 500.5
+
+
+def test_a_zone_after_an_underscore_counts():
+    content = table("no,date_time_utc,light_lux", "2023-03-21 09:05:00")
+    assert ends(content, timezone="Asia/Dubai")[0] == "2023-03-21T09:05:00+00:00"
+
+
 @pytest.mark.parametrize("words", ["Número de serie", "Numéro de série", "Seriennummer"])
 def test_the_serial_is_found_in_a_translated_sheet(words):
     rows = [["#", "Fecha/hora (CEST)", "Luz , lux"], [1, datetime(2023, 6, 21, 9, 5), 5.5]]

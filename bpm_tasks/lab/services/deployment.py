@@ -6,7 +6,6 @@ import os
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.folder import LabFolder
@@ -84,12 +83,17 @@ class Deployment:
 
 
 def mlflow_login(lab: LabFolder) -> dict[str, str]:
-    """The variables that log in to the MLflow of `bpm up`. No other server is to get them."""
-    file, host = lab.root / "airflow/password", urlsplit(external_uri() or f"//{LOOPBACK}").hostname
-    has_own_login = {"MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_TOKEN"} & os.environ.keys()
-    if has_own_login or host not in (LOOPBACK, "localhost") or not file.exists():
+    """The variables that log in to a running `bpm up`'s MLflow, unless another one is named."""
+    home, uri = OutputFolder(lab.root / "airflow"), external_uri()
+    if "MLFLOW_TRACKING_USERNAME" in os.environ or not home.has("mlflow-port"):
         return {}
-    return {"MLFLOW_TRACKING_USERNAME": USER, "MLFLOW_TRACKING_PASSWORD": file.read_text().strip()}
+    ours = [f"http://{host}:{int(home.read('mlflow-port'))}" for host in (LOOPBACK, "localhost")]
+    if uri and uri.rstrip("/") not in ours:
+        return {}
+    return {
+        "MLFLOW_TRACKING_USERNAME": USER,
+        "MLFLOW_TRACKING_PASSWORD": home.read("password").decode().strip(),
+    }
 
 
 def required(name: str) -> str:

@@ -9,7 +9,7 @@ import io
 import os
 from typing import Any
 
-from flask import Response, request
+from flask import Response
 from mlflow.server import app, auth
 
 _SERVED = b"mlflow-artifacts:/"
@@ -27,7 +27,7 @@ def create_app() -> Any:
 
     @app.after_request
     def with_addresses(response: Response) -> Response:
-        if request.path.startswith("/api/") and response.is_json and not response.is_streamed:
+        if response.is_json and not response.is_streamed:
             response.set_data(response.get_data().replace(on_disk, _SERVED))
         return response
 

@@ -14,6 +14,7 @@ import psutil
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.lab.postgres import keeper
 from bpm_tasks.lab.services import processes
 from bpm_tasks.lab.services.components import command
@@ -39,6 +40,7 @@ def run_servers(deployment: Deployment, show: Callable[[str], None]) -> None:
             progress.report("Preparing Airflow's database")
             if "mlflow" in ports:
                 servers.start("mlflow")
+                OutputFolder(deployment.home).write("mlflow-port", b"%d" % deployment.mlflow_port)
             servers.finish("migrate")
             progress.report("Starting Airflow")
             for component in ("api-server", "dag-processor"):
@@ -54,6 +56,7 @@ def run_servers(deployment: Deployment, show: Callable[[str], None]) -> None:
                 signal.signal(ending, signal.SIG_IGN)
             progress.report("Stopping")
             servers.stop()
+            (deployment.home / "mlflow-port").unlink(missing_ok=True)
 
 
 class _Servers:

@@ -1,15 +1,16 @@
 """A user's own query, which may read the views and nothing else."""
 
+import csv
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from psycopg2.extensions import UNICODE, new_type, register_type, string_types
 from sqlalchemy.exc import DBAPIError
 
 from bpm_tasks._util.errors import UserError
-from bpm_tasks.lab.warehouse.database import Warehouse, query_text
+from bpm_tasks.lab.warehouse.database import Warehouse
 
 _BOOLEAN_OID = 16
+_TRUTH = {"t": "True", "f": "False", "": ""}
 
 
 def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None, None]:
@@ -17,10 +18,8 @@ def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None
     with warehouse.transaction() as transaction:
         transaction.lock("reader")
         transaction.run("adhoc.make_reader")
-    as_text = new_type(tuple(string_types.keys() - {_BOOLEAN_OID}), "TEXT", UNICODE)
+    csv.field_size_limit(1 << 30)
     with warehouse.transaction() as transaction:
-        transaction.connection.detach()  # It is about to learn to return text.
-        register_type(as_text, transaction.cursor().connection)
         try:
             if transaction.run("adhoc.become_reader").scalar_one():
                 raise UserError(
@@ -28,12 +27,15 @@ def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None
                     "bpm_reader. Ask the server's administrator to grant it that role."
                 )
             columns = transaction.run("adhoc.open", query=query).cursor.description
-            types = [type_oid for _, type_oid, *_ in columns]
-            definitions = transaction.run("adhoc.definitions", types=types).scalar_one()
             yield [name for name, *_ in columns]
-            fetch = query_text("adhoc.fetch").format(definitions=definitions)
-            while rows := transaction.connection.exec_driver_sql(fetch).all():
-                yield from rows
+            booleans = [at for at, (_, kind, *_) in enumerate(columns) if kind == _BOOLEAN_OID]
+            while records := transaction.run("adhoc.fetch").scalars().all():
+                for row in csv.reader(
+                    (record[1:-1] or '""' for record in records), escapechar="\\"
+                ):
+                    for at in booleans:
+                        row[at] = _TRUTH[row[at]]
+                    yield row
         except DBAPIError as error:
             raise UserError(_explain(error.orig)) from None
         transaction.connection.rollback()  # The functions go with it.

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.tracking import external_uri
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.promotion.history import latest_decision
 from bpm_tasks.models.registry.names import model_name
 
 if TYPE_CHECKING:
@@ -33,10 +34,15 @@ def lacks_files(source: str) -> bool:
     """Of a version's source. We can tell only where it is a folder on this machine."""
     parts = urlsplit(source)
     folder = Path(unquote(parts.path))
-    needed = "MLmodel", "code", "data"
-    return parts.scheme == "file" and not all((folder / name).exists() for name in needed)
+    needed = "MLmodel", "code/*/**/*.py", "data/*.npz"
+    return parts.scheme == "file" and not all(any(folder.glob(pattern)) for pattern in needed)
 
 
-def has_lost_its_folder(lab: Lab, office: str) -> bool:
-    """A quick look, without MLflow, for an office that has registered versions."""
-    return not external_uri() and not (lab.folder.root / "mlflow" / model_name(office)).exists()
+def holder_lacks_files(run: OfficeRun) -> bool:
+    """A quick look, without MLflow, at the alias's version in the lab's own registry."""
+    holder = latest_decision(run.lab.warehouse, run.office).holder
+    version = run.registry.versions().get(holder) if holder else None
+    if version is None or external_uri():
+        return False
+    folder = run.lab.folder.root / "mlflow" / model_name(run.office) / version.run_id
+    return lacks_files((folder / "artifacts/model").as_uri())

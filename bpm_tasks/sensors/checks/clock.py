@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpm_tasks._util.arrays import Flags, Floats, Integers
+from bpm_tasks._util.arrays import Flags, Integers, Times
 from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS
-from bpm_tasks.sensors.checks.switches import Switches, is_like
+from bpm_tasks.sensors.checks.switches import Switches, best_run, is_like
 from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.steps import Steps
 
@@ -22,11 +22,12 @@ _SWITCHES_AT_ONCE = 24
 
 
 class Offset(NamedTuple):
-    """The clock was `ahead_ms` ahead. It began and ended to be so within these pairs of times."""
+    """The clock was this far ahead from the first to the last of some switches."""
 
     ahead_ms: int
-    began_ms: tuple[int | None, int]  # None if it was never seen to be right before.
-    ended_ms: tuple[int, int | None]
+    first_ms: int
+    last_ms: int
+    explained_ms: Times  # Every switch whose step was found, on time or at any offset.
 
 
 def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
@@ -39,7 +40,7 @@ def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
         evidence[ahead_ms, size_lux] = np.where(fits, ~is_on_time, -against)
     runs = []
     while evidence:
-        best = {key: _best_run(each) for key, each in evidence.items()}
+        best = {key: best_run(each) for key, each in evidence.items()}
         key = max(best, key=lambda key: best[key][0])
         total, run = best[key]
         if total < LEAST_EVIDENCE:
@@ -48,17 +49,22 @@ def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
         runs.append((_measured_ms(switches.where(run), alike, key[0]), run))
         for each in evidence.values():
             each[run] = -len(each)
-    is_explained = is_on_time.copy()
-    for _, run in runs:
-        is_explained[run] = True
-    offsets = []
+    joined: list[tuple[int, slice]] = []
     for ahead_ms, run in sorted(runs, key=lambda found: found[1].start):
-        first_ms, last_ms = switches.times_ms[run][[0, -1]].tolist()
-        explained_ms = switches.times_ms[is_explained]
-        before = max(explained_ms[explained_ms < first_ms].tolist(), default=None)
-        after = min(explained_ms[explained_ms > last_ms].tolist(), default=None)
-        offsets.append(Offset(ahead_ms, (before, first_ms), (last_ms, after)))
-    return offsets
+        is_same = joined and abs(ahead_ms - joined[-1][0]) <= WITHIN_MS
+        if is_same and is_on_time[joined[-1][1].stop : run.start].sum() < LEAST_EVIDENCE:
+            ahead_ms, run = joined[-1][0], slice(joined.pop()[1].start, run.stop)
+        joined.append((ahead_ms, run))
+    is_explained = is_on_time.copy()
+    for _, run in joined:
+        is_explained[run] = True
+    times_ms = switches.times_ms
+    return [
+        Offset(
+            ahead_ms, int(times_ms[run.start]), int(times_ms[run.stop - 1]), times_ms[is_explained]
+        )
+        for ahead_ms, run in joined
+    ]
 
 
 def _candidates(switches: Switches, steps: Steps, is_on_time: Flags) -> Iterator[tuple[int, float]]:
@@ -101,11 +107,3 @@ def _pairs(
 def _measured_ms(switches: Switches, steps: Steps, roughly_ms: int) -> int:
     gaps_ms = _pairs(switches, steps, roughly_ms, WITHIN_MS)[1]
     return round(float(np.median(gaps_ms)) / SECOND_MS) * SECOND_MS
-
-
-def _best_run(evidence: Floats) -> tuple[float, slice]:
-    """The longest of the runs of neighbours that have the highest sum."""
-    so_far = np.append(0, np.cumsum(evidence))
-    gains = so_far - np.minimum.accumulate(so_far)
-    stop = len(gains) - 1 - int(gains[::-1].argmax())
-    return float(gains[stop]), slice(int(so_far[: stop + 1].argmin()), stop)

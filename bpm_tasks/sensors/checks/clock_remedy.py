@@ -8,7 +8,7 @@ import numpy as np
 from bpm_tasks._util.arrays import Times
 from bpm_tasks._util.times import DAY_MS, SECOND_MS, from_ms, to_ms
 from bpm_tasks.lab.settings import Placement
-from bpm_tasks.sensors.checks.clock import Offset
+from bpm_tasks.sensors.checks.clock import LEAST_EVIDENCE, Offset
 from bpm_tasks.sensors.checks.finding import Finding
 from bpm_tasks.sensors.events.lamp import STALE_MS
 
@@ -17,7 +17,10 @@ def clock_finding(
     offset: Offset, spans_ms: Times, stays: Sequence[Placement], zone: ZoneInfo
 ) -> Finding:
     """`spans_ms` are the logger's downloads, and `stays` its entries in the office."""
-    ahead_ms, (right_before_ms, first_ms), (last_ms, right_after_ms) = offset
+    ahead_ms, first_ms, last_ms, explained_ms = offset
+    true_spans_ms = spans_ms - ahead_ms
+    right_before_ms = _nearest_other(explained_ms, first_ms, true_spans_ms[:, 0], way=-1)
+    right_after_ms = _nearest_other(explained_ms, last_ms, true_spans_ms[:, 1], way=1)
     since_ms, until_ms = int(spans_ms.min()), int(spans_ms.max())
     keys, others = [], []
     if right_before_ms is not None:
@@ -34,7 +37,7 @@ def clock_finding(
     keys.append(f"clock_ahead_s = {stay.logger.clock_ahead_s + ahead_ms / SECOND_MS:g}")
     detail = (
         f"It is {abs(ahead_ms) // SECOND_MS:,} s {'ahead' if ahead_ms > 0 else 'behind'}. "
-        f"In lab.toml, give it `{', '.join(keys)}`"
+        f"In lab.toml, set `{', '.join(keys)}` in its entry"
         + (f", and list it again as it was with {' and with '.join(others)}." if others else ".")
     )
     # Its readings of the stretch lie on top of others, or are missing, as far beyond each end.
@@ -42,6 +45,19 @@ def clock_finding(
     return Finding(
         "clock", stay.logger.key, "illuminance", since_ms - margin_ms, until_ms + margin_ms, detail
     )
+
+
+def _nearest_other(explained_ms: Times, time_ms: int, edges_ms: Times, way: int) -> int | None:
+    """The nearest switch that way at which the clock was otherwise.
+
+    A clock is not set in mid-download, so a few of those before the download's edge are chance.
+    """
+    away_ms, edges_away_ms = way * (explained_ms - time_ms), way * (edges_ms - time_ms)
+    edge_ms = min(edges_away_ms[edges_away_ms >= 0], default=0)
+    away_ms = np.sort(away_ms[away_ms > 0])
+    if (away_ms <= edge_ms).sum() < LEAST_EVIDENCE:
+        away_ms = away_ms[away_ms > edge_ms]
+    return time_ms + way * int(away_ms[0]) if len(away_ms) else None
 
 
 def _relaunch_ms(

@@ -1,19 +1,21 @@
 """Running every check on an office, and storing what they find."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from bpm_tasks._util.times import SECOND_MS, from_ms
-from bpm_tasks.lab.settings import LabSettings
+from bpm_tasks._util.times import SECOND_MS, from_ms, to_ms
+from bpm_tasks.lab.settings import LabSettings, Placement
 from bpm_tasks.lab.warehouse.database import Transaction, check_names
 from bpm_tasks.sensors.checks.clock import find_offsets
 from bpm_tasks.sensors.checks.clock_remedy import clock_finding
+from bpm_tasks.sensors.checks.desk import Desk
 from bpm_tasks.sensors.checks.downloads import contradictions
 from bpm_tasks.sensors.checks.finding import Finding
+from bpm_tasks.sensors.checks.stepless import stepless_stretches
 from bpm_tasks.sensors.checks.switches import Switches
-from bpm_tasks.sensors.checks.threshold import blind_stretches, lit_in_the_dark
+from bpm_tasks.sensors.checks.threshold import blind_stretches
 from bpm_tasks.sensors.checks.unseen import false_events_ms, sees_only_passages
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import ChannelTimelines, OfficeChannel, lamp_timelines
@@ -31,26 +33,27 @@ def run_checks(
 ) -> None:
     """Those in SQL come last, and pass over what these have explained."""
     transaction.run("checks.begin", office=office)
-    found = list(contradictions(transaction, office))
-    light, zone = states.without_flicker(light), ZoneInfo(settings.timezone)
-    desks = {
-        c.logger: c.spans_ms for c in channels if (c.place, c.quantity) == ("desk", "illuminance")
-    }
-    for logger, spans_ms in desks.items():
-        desk = {"office": office, "logger": logger}
-        after_ms, by_ms, lux = np.reshape(transaction.rows("checks.desk_steps", **desk), (-1, 3)).T
-        steps = Steps(after_ms.astype(np.int64), by_ms.astype(np.int64), lux)
-        hours = np.reshape(transaction.rows("checks.desk_hours", **desk), (-1, 2))
-        stays = [stay for stay in settings.placements() if stay.logger.key == logger]
-        for offset in find_offsets(Switches.of(light), steps):
-            found.append(clock_finding(offset, spans_ms, stays, zone))
+    light, stays = states.without_flicker(light), defaultdict(list)
+    for stay in settings.placements():
+        if stay.office == office:
+            stays[stay.logger.key].append(stay)
+    doubts = contradictions(transaction, office)
+    found = [part for each in doubts for part in _during(stays[each.logger], each)]
+    desks = {c.logger: c for c in channels if (c.place, c.quantity) == ("desk", "illuminance")}
+    for logger, channel in desks.items():
+        desk, switches = Desk.read(transaction, office, logger), Switches.of(light)
+        for offset in find_offsets(switches, desk.steps):
+            clock = clock_finding(offset, channel.spans_ms, stays[logger], settings.zone)
+            found += _during(stays[logger], clock)
         for doubted in found:
-            steps = steps.where((steps.by_ms < doubted.since_ms) | (steps.by_ms > doubted.until_ms))
-        blind = dict(lit_in_the_dark(light, *hours.T)) | dict(
-            blind_stretches(light, presence, steps)
+            if doubted.logger == logger or doubted.quantity != "illuminance":
+                desk = desk.without(doubted.since_ms, doubted.until_ms)
+        found += (
+            _wrong_threshold(timelines, *each) for each in blind_stretches(light, presence, desk)
         )
-        found += (_wrong_threshold(timelines, light, *each) for each in blind.items())
-        found += _unseen_presence(timelines, presence, light, steps)
+        found += _unseen_presence(timelines, presence, light, desk.steps)
+        for stretch in stepless_stretches(switches, desk):
+            found += _during(stays[logger], Finding("no_steps", logger, "illuminance", *stretch))
     rows = [
         (office, name, logger, quantity, from_ms(since_ms), from_ms(until_ms), True, detail)
         for name, logger, quantity, since_ms, until_ms, detail in dict.fromkeys(found)
@@ -61,13 +64,20 @@ def run_checks(
         transaction.insert(
             "checks.add_findings", ((office, check, *row, None) for row in stretches)
         )
-    transaction.run("checks.end")
+    transaction.run("checks.end", office=office)
+
+
+def _during(stays: list[Placement], finding: Finding) -> Iterator[Finding]:
+    """The parts of a finding in which its logger was in this office."""
+    for stay in stays:
+        since_ms = max(finding.since_ms, to_ms(stay.since))
+        if since_ms < (until_ms := min(finding.until_ms, to_ms(stay.until))):
+            yield finding._replace(since_ms=since_ms, until_ms=until_ms)
 
 
 def _wrong_threshold(
-    timelines: ChannelTimelines, light: states.Timeline, stretch: int, evidence: str
+    timelines: ChannelTimelines, since_ms: int, until_ms: int, state: int, evidence: str
 ) -> Finding:
-    since_ms, until_ms, state = (c[stretch] for c in (light.starts_ms, light.ends_ms, light.states))
     times_ms = np.linspace(since_ms, until_ms, 100).astype(np.int64)
     shares = {
         c.logger: np.mean(line.state_at(times_ms) == state) for c, line in lamp_timelines(timelines)

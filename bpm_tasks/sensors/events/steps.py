@@ -20,9 +20,12 @@ class Steps(NamedTuple):
     after_ms: Times
     by_ms: Times
     lux: Floats
+    lower_lux: Floats  # The illuminance on its darker side.
 
     def where(self, which: Flags) -> "Steps":
-        return Steps(self.after_ms[which], self.by_ms[which], self.lux[which])
+        return Steps(
+            self.after_ms[which], self.by_ms[which], self.lux[which], self.lower_lux[which]
+        )
 
     def near(self, times_ms: Times, within_ms: float) -> Flags:
         """For each time, whether there is a step that near."""
@@ -53,4 +56,5 @@ def find_steps(times_ms: Times, lux: Floats) -> Steps:
         least = np.maximum(LEAST_LUX, LEAST_SHARE * lux[rows[1:3]].max(axis=0))
         is_step = is_recorded & (np.abs(size) >= np.maximum(least, SHARPNESS * roughness))
         sizes = np.where(is_step & (jumps[at] >= np.abs(size) / 3), size, sizes)
-    return Steps(times_ms[at], times_ms[at + 1], sizes).where(sizes != 0)
+    lower_lux = np.minimum(lux[at], lux[at + 1])
+    return Steps(times_ms[at], times_ms[at + 1], sizes, lower_lux).where(sizes != 0)

@@ -6,7 +6,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Container
 from dataclasses import asdict, dataclass, replace
 
 import pyarrow as pa
@@ -34,10 +34,12 @@ class Archive:
         self._folder = output(lab, "archive")
         self._editing = threading.Lock()
 
-    def add(self, content: bytes, path: str, lost: Mapping[str, bool]) -> str:
+    def add(
+        self, content: bytes, path: str, lost: Container[str], withdrawn: Container[str]
+    ) -> str:
         """Keep `content`, and note `path` among its names. Returns its hash.
 
-        `lost` has the hashes whose copies need replacing, each with whether it is withdrawn.
+        The warehouse says which hashes are `lost`, and so need a new copy, and which `withdrawn`.
         """
         sha256 = hashlib.sha256(content).hexdigest()
         if sha256 in lost or not self._folder.has(f"{sha256}.zst"):
@@ -46,7 +48,7 @@ class Archive:
             try:
                 entry = self.entry(sha256)
             except LostCopyError:
-                entry = Entry(sha256, len(content), (), lost.get(sha256, False))
+                entry = Entry(sha256, len(content), (), sha256 in withdrawn)
             if path not in entry.paths:
                 self.describe(replace(entry, paths=tuple(sorted([*entry.paths, path]))))
         return sha256

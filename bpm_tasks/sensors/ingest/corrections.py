@@ -61,7 +61,9 @@ def _withdraw_lost(lab: Lab, entry: Entry) -> None:
     with lab.warehouse.transaction() as transaction:
         remove(transaction, entry.sha256)
         store(transaction, Outcome(entry, "withdrawn", read_key=""))
-        transaction.run("archive.add_damaged", sha256=entry.sha256, file=entry.paths[0])
+        transaction.run(
+            "archive.add_lost", sha256=entry.sha256, file=entry.paths[0], problem="damaged"
+        )
 
 
 def _is(sha256: str, paths: list[str], wanted: str) -> bool:

@@ -56,8 +56,10 @@ def _load_files(
     lab: Lab, written: str, source: Source, files: list[SourceFile], counts: LoadCounts
 ) -> None:
     archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
-    known = {row.sha256 for row in lab.warehouse.rows("ingest.exports")}
-    lost = {row.sha256: row.withdrawn for row in lab.warehouse.rows("archive.lost")}
+    exports = lab.warehouse.rows("ingest.exports")
+    known = {row.sha256 for row in exports}
+    withdrawn = {row.sha256 for row in exports if row.state == "withdrawn"}
+    lost = {row.sha256 for row in lab.warehouse.rows("archive.lost")}
 
     def take(file: SourceFile) -> _Taken | None:
         if file.size > MAX_EXPORT_BYTES:
@@ -71,7 +73,7 @@ def _load_files(
             raise Unavailable(f"{file.path} in {written} cannot be read: {error}") from error
         if content is None:
             return None
-        sha256 = archive.add(content, file.path, lost)
+        sha256 = archive.add(content, file.path, lost, withdrawn)
         if sha256 in known:
             return _Taken(file, sha256)
         return _Taken(file, sha256, interpreter.interpret(archive.entry(sha256), content))

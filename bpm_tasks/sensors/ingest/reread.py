@@ -28,17 +28,33 @@ _EMPTIED = (
 def compare_with_archive(lab: Lab, counts: LoadCounts) -> None:
     """Load what only the archive has, and note what it lacks, for the sources to supply."""
     with lab.warehouse.lock("ingest"):
-        copies, entries = Archive(lab.folder).hashes()
-        known = {row.sha256 for row in lab.warehouse.rows("ingest.exports")}
-        lost = {row.sha256 for row in lab.warehouse.rows("archive.lost")}
-        lab.warehouse.run(
-            "archive.set_missing", missing=list(known - copies), gone=list(lost - known - copies)
-        )
+        archive = Archive(lab.folder)
+        copies, entries = archive.hashes()
+        known = {row.sha256: row for row in lab.warehouse.rows("ingest.exports")}
+        lost = dict(lab.warehouse.rows("archive.lost"))
+        missing = (known.keys() | entries) - copies
+        for sha256 in missing - {each for each in lost if lost[each] == "missing"}:
+            _note_lost(lab, archive, sha256, known.get(sha256), "missing")
+        damaged = {each for each in lost.keys() & copies if lost[each] == "damaged"}
+        for sha256 in lost.keys() - missing - damaged:  # Put back, or deleted for good, by hand.
+            lab.warehouse.run("archive.mended", sha256=sha256)
         if copies and not known and output(lab.folder, "reports").names():
             progress.tell(_EMPTIED)
             lab.warehouse.run("alerts.add_notice", line=_EMPTIED)
-        unread, undescribed = (copies & entries) - known, (copies & known) - entries
-        load_archived(lab, sorted((unread | undescribed) - lost), counts)
+        load_archived(lab, sorted(copies - (known.keys() & entries) - damaged), counts)
+
+
+def verify_copies(lab: Lab) -> None:
+    """Note each copy that cannot be read back, while its source may still have the file."""
+    archive = Archive(lab.folder)
+    with lab.warehouse.lock("ingest"):
+        copies, _ = archive.hashes()
+        for row in lab.warehouse.rows("ingest.exports"):
+            try:
+                archive.content(row.sha256)
+            except LostCopyError:
+                problem = "damaged" if row.sha256 in copies else "missing"
+                _note_lost(lab, archive, row.sha256, row, problem)
 
 
 def apply_settings(lab: Lab, counts: LoadCounts) -> None:
@@ -69,38 +85,44 @@ def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
     def reread(sha256: str) -> Outcome | str:
         try:
             content = archive.content(sha256)
-            entry = _entry(archive, sha256, len(content), known.get(sha256))
         except LostCopyError:
             return sha256
+        entry = _entry(archive, sha256, len(content), known.get(sha256))
         return interpreter.interpret(entry, content)
 
     for outcome in work_ahead(reread, hashes, "Reading the archive"):
         if isinstance(outcome, str):
-            name = known[outcome].paths[0] if outcome in known else _name_in(archive, outcome)
-            lab.warehouse.run("archive.add_damaged", sha256=outcome, file=name)
+            _note_lost(lab, archive, outcome, known.get(outcome), "damaged")
             continue
         with lab.warehouse.transaction() as transaction:
             remove(transaction, outcome.entry.sha256)
             store(transaction, outcome)
+            before = known.get(outcome.entry.sha256)
+            if outcome.reason and before and (before.state == "loaded" or before.was_loaded):
+                transaction.run("archive.mark_once_loaded", sha256=before.sha256)
         counts.add(outcome)
 
 
 def _entry(archive: Archive, sha256: str, size: int, known: Row | None) -> Entry:
-    """The archive's entry, made again from the warehouse's row if it is lost."""
-    try:
+    """The archive's entry. If that is lost, it is made again from what the warehouse knows."""
+    with suppress(LostCopyError):
         return archive.entry(sha256)
-    except LostCopyError:
-        if known is None:
-            raise
-    archive.describe(entry := Entry(sha256, size, tuple(known.paths), known.state == "withdrawn"))
+    entry = Entry(sha256, size, (f"recovered-{sha256[:8]}",))
+    if known:
+        entry = Entry(sha256, size, tuple(known.paths), known.state == "withdrawn")
+    else:
+        progress.tell(
+            f"{entry.paths[0]} has lost its name. If it was withdrawn, withdraw it again."
+        )
+    archive.describe(entry)
     return entry
 
 
-def _name_in(archive: Archive, sha256: str) -> str:
-    try:
-        return archive.entry(sha256).paths[0]
-    except LostCopyError:
-        return "a file of unknown name"
+def _note_lost(lab: Lab, archive: Archive, sha256: str, known: Row | None, problem: str) -> None:
+    name = known.paths[0] if known else "a file of unknown name"
+    with suppress(LostCopyError):
+        name = archive.entry(sha256).paths[0]
+    lab.warehouse.run("archive.add_lost", sha256=sha256, file=name, problem=problem)
 
 
 def _store_placements(lab: Lab) -> None:

@@ -203,7 +203,7 @@ def test_mlflow_needs_the_login_which_exec_passes_on_and_serves_the_models_files
     assert (address.startswith("mlflow-artifacts:/bpm-room/"), shape) == (True, "(4, 1)")
     with up.lab.open() as lab, mlflow_client(lab) as client:
         assert client.get_model_version("mine", "1").source.startswith(up.lab.root.as_uri())
-    elsewhere = {**os.environ, "MLFLOW_TRACKING_URI": "http://mlflow.invalid"}
+    elsewhere = {**os.environ, "MLFLOW_TRACKING_URI": f"http://127.0.0.1:{up.port}"}
     assert up.api.password not in up.lab.bpm("exec", "env", env=elsewhere).stdout
 
 

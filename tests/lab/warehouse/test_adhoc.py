@@ -53,4 +53,7 @@ def test_any_columns_come_back_and_a_users_own_view_can_be_read(lab):
     lab.rows("CREATE VIEW mine AS SELECT count(*) FROM bpm.offices; SELECT 1")
     query = "SELECT 1, 1.50, true, CAST('a' AS char(3)), ARRAY[1, 2], (1, 'x'), * FROM mine"
     assert lab.bpm("sql", query).stdout.splitlines()[1] == '1,1.50,True,a  ,"{1,2}","(1,x)",0'
+    query = "SELECT table_name, pg_sleep(0), E'a\\\\\"\\nb' FROM information_schema.views "
+    shown = lab.bpm("sql", f"{query} WHERE table_name = 'mine'").stdout
+    assert shown.partition("\n")[2] == 'mine,,"a\\""\nb"\n'
     assert len(lab.bpm("sql", "SELECT generate_series(1, 45000)").stdout.split()) == 45_001

@@ -52,10 +52,10 @@ class WrongClock(U12):
         return restamped(super().download(first_ms, last_ms, utc_offset + self.ahead), right)
 
 
-def wrong_clock(office, minutes, since_day=0, until_day=DAYS):
+def wrong_clock(office, minutes, since_day=0, until_day=DAYS, device=LUX):
     span_ms = day_ms(office, since_day), day_ms(office, until_day)
-    wrong = WrongClock(*vars(office.devices[LUX]).values(), timedelta(minutes=minutes), *span_ms)
-    return with_devices(office, {LUX: wrong})
+    wrong = WrongClock(*vars(office.devices[device]).values(), timedelta(minutes=minutes), *span_ms)
+    return with_devices(office, {device: wrong})
 
 
 def wrong_threshold(office, says_on, since_day=0):

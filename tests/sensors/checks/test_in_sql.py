@@ -54,7 +54,7 @@ def test_a_door_sensor_that_sees_only_passages_is_healthy(check):
 
 
 def test_with_no_sensor_that_sees_the_desk_passages_are_not_scored(check):
-    passages = [(9, 9.02), (11.98, 12), (13, 13.02), (16.98, 17)]
+    passages = [(hour, hour + 1 / 64) for hour in (9, 12, 13, 17)]
     files = {
         "door": state_file("1", occupancy=passages),
         "desk": state_file("2", occupancy=passages),

@@ -93,6 +93,36 @@ def test_a_state_file_exported_again_with_another_offset_is_named(lab, office):
     )
 
 
+def test_other_wrong_illuminance_is_held_back_too(lab, office):
+    offices = {name: office_of(seed) for seed, name in enumerate(["again", "days", "window"])}
+    load(lab, "again", offices["again"])
+    original = sorted(lab.inbox.glob("*desk_u12*"))[2].read_bytes()
+    lab.drop("again.csv", original.replace(b"GMT-05:00", b"GMT-04:00"))
+    load(lab, "days", mishaps.wrong_clock(offices["days"], 3 * 24 * 60))
+    load(lab, "window", mishaps.wrong_clock(offices["window"], 720, device=mishaps.WINDOW))
+    lab.ingest()
+    expected = {"again": "contradiction", "days": "no_steps", "window": "bright_at_night"}
+    for name, finding in expected.items():
+        assert (finding in findings(lab, name), right_and_wrong(lab, name, offices[name])[1]) == (
+            True,
+            0,
+        )
+
+
+def test_a_logger_that_has_left_costs_the_office_no_later_event(lab, office):
+    wrong = mishaps.wrong_clock(office, 60)
+    load(
+        lab,
+        "room",
+        replace(wrong, devices=(*wrong.devices, replace(office.devices[2], serial="7"))),
+    )
+    lab.edit('"1002", place = "desk"', '"1002", place = "desk", until = 2016-10-01')
+    lab.edit('"7", place = "desk"', '"7", place = "desk", from = 2016-10-02')
+    lab.ingest()
+    right, wrong = right_and_wrong(lab, "room", office)
+    assert ("clock" in findings(lab, "room"), wrong, right > 40) == (True, 0, True)
+
+
 def test_a_cleaner_is_not_the_occupant_whenever_the_loggers_are_read_out(lab, office):
     lab.add_office("room", office, None)
     # The fourth day's downloads end during the visit.

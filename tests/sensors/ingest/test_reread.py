@@ -59,3 +59,27 @@ def test_a_deleted_warehouse_is_refilled_from_the_archive_before_anything_is_sco
         assert "decisions and pins are lost" in loaded.bpm("ingest").stderr
         assert loaded.values() == [20, 22]
         assert "lost" not in loaded.bpm("ingest").stderr
+
+
+def test_with_no_warehouse_a_copy_without_its_entry_loads_and_the_reverse_is_named(loaded):
+    copy_of(loaded, "moved.csv").with_suffix(".json").unlink()
+    copy_of(loaded, "kept.csv").unlink()
+    (loaded.inbox / "kept.csv").unlink()
+    shutil.rmtree(loaded.root / "postgres")
+    with loaded.server_kept_up():
+        said = loaded.bpm("rebuild", ok=False).stderr
+        assert ("has lost its name" in said, "copy of kept.csv" in said) == (True, True)
+        assert loaded.values() == [22]
+
+
+def test_a_backup_finds_a_damaged_copy(loaded, tmp_path):
+    os.truncate(copy_of(loaded, "kept.csv"), 30)
+    assert "copy of kept.csv" in loaded.bpm("backup", tmp_path / "lab.zip").stdout
+
+
+def test_an_archived_file_that_is_no_longer_accepted_is_shown_though_no_source_has_it(desk):
+    desk.drop("a.csv", u12([1], datetime(2016, 10, 3)))
+    desk.ingest()
+    (desk.inbox / "a.csv").unlink()
+    desk.edit('date_order = "mdy"', "")
+    assert "Refused a.csv: The date order" in desk.bpm("ingest").stdout

@@ -1,0 +1,26 @@
+-- Downloads of a light sensor that differ at 30 instants or more, as when one was exported again with
+-- another GMT offset. Either may be the wrong one. A clock that was set back does this too.
+WITH losers AS (
+    SELECT DISTINCT s.series_id, s.logger, tstzrange(s.first_at, s.last_at) AS span,
+        tstzrange(p.since, p.until) AS stay
+    FROM bpm.placements AS p
+    INNER JOIN bpm.series AS s ON p.logger = s.logger AND s.quantity = 'illuminance'
+    WHERE p.office = :office AND s.series_id = ANY(ARRAY(
+        SELECT series_id FROM bpm.segments WHERE conflicts > 0 GROUP BY series_id HAVING sum(conflicts) >= 30
+    ))
+),
+
+stretches AS (
+    SELECT l.logger, unnest(range_agg(tstzrange(s.first_at, s.last_at) * l.stay)) AS stretch
+    FROM losers AS l
+    INNER JOIN bpm.series AS s ON l.logger = s.logger AND s.quantity = 'illuminance'
+    WHERE least(s.last_at, upper(l.span)) - greatest(s.first_at, lower(l.span)) > interval '30 minutes'
+        AND NOT EXISTS (
+            SELECT FROM bpm.failed_stretches AS f
+            WHERE f.office = :office AND f.finding = 'clock' AND tstzrange(f.since, f.until) && l.span
+        )
+    GROUP BY l.logger
+)
+
+SELECT logger, 'illuminance' AS quantity, lower(stretch) AS since, upper(stretch) AS until, true AS holds_back
+FROM stretches
