@@ -1,11 +1,26 @@
--- A window's sensor that sees daylight around midnight while the desk is dark, on two nights or more
--- at most a week apart. Its clock is many hours off.
-WITH nights AS (
-    SELECT DISTINCT outside.logger, date_trunc('day', outside.hour + interval '2 hours') AS day
-    FROM bpm.hours AS outside
-    INNER JOIN bpm.hours AS desk USING (office, quantity, hour)
-    WHERE office = :office AND quantity = 'illuminance' AND outside.place = 'window' AND desk.place = 'desk'
-        AND date_part('hour', hour + interval '2 hours') < 5 AND outside.lowest > 1000 AND desk.highest <= 12.5
+-- A light sensor that is dark around noon, and bright around midnight with no lamp on, on two days or
+-- more at most a week apart. Its clock is many hours off. This needs no switch, and serves a window too.
+WITH unlit AS (
+    SELECT hour
+    FROM bpm.hours
+    WHERE office = :office AND quantity = 'light_state' AND place <> 'window'
+    GROUP BY hour
+    HAVING max(on_s) = 0
+),
+
+nights AS (
+    SELECT logger, date_trunc('day', hour) AS day
+    FROM bpm.hours
+    WHERE office = :office AND quantity = 'illuminance' AND NOT EXISTS (
+        SELECT FROM bpm.failed_stretches AS f
+        WHERE f.office = :office AND f.logger = hours.logger AND f.finding = 'clock'
+            AND hour BETWEEN f.since AND f.until
+    )
+    GROUP BY logger, day
+    HAVING bool_or(date_part('hour', hour) BETWEEN 10 AND 13 AND highest <= 12.5) AND bool_or(
+        date_part('hour', hour) NOT BETWEEN 3 AND 21 AND lowest > 50
+        AND (place = 'window' OR hour IN (SELECT hour FROM unlit))
+    )
 ),
 
 pairs AS (
@@ -13,7 +28,7 @@ pairs AS (
 ),
 
 stretches AS (
-    SELECT logger, unnest(range_agg(tstzrange(earlier - interval '1 day', day + interval '1 day'))) AS stretch
+    SELECT logger, unnest(range_agg(tstzrange(earlier - interval '1 day', day + interval '2 days'))) AS stretch
     FROM pairs
     WHERE day <= earlier + interval '7 days'
     GROUP BY logger

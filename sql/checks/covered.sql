@@ -16,7 +16,7 @@ signs_of_light AS (
     WHERE office = :office AND quantity <> 'illuminance' AND NOT hour <@ (
         SELECT coalesce(range_agg(tstzrange(since - interval '1 hour', until)), '{}')
         FROM bpm.failed_stretches
-        WHERE office = :office AND finding IN ('clock', 'contradiction', 'light_threshold')
+        WHERE office = :office AND finding IN ('bright_at_night', 'clock', 'contradiction', 'light_threshold')
     )
     GROUP BY hour
 ),

@@ -39,6 +39,8 @@ class Shift(NamedTuple):
 SHIFTS = {
     "entry_unlit": Shift(1.5),
     "entry_unlit_by_daylight": Shift(0.7),
+    # Some switch on now and then out of habit, so the curve may fall more slowly than Hunt's.
+    "entry_unlit_in_sun": Shift(0.7, mean=1),
     "entry_lit": Shift(1.5),
     "entry_lit_by_daylight": Shift(0.7),
     "exit_lit": Shift(0.7),
@@ -78,8 +80,9 @@ def shift_terms(kind: int, was_lit: bool, lux: Floats) -> Mapping[str, float | F
     if kind in (ENTRY, STAY):
         name = f"{'entry' if kind == ENTRY else 'stay'}_{'lit' if was_lit else 'unlit'}"
         terms: dict[str, float | Floats | Flags] = {name: 1, f"{name}_by_daylight": daylight}
+        if not was_lit:
+            terms[f"{name}_in_sun"] = np.log(np.maximum(lux / 700, 1))
         if name == "stay_unlit":
-            terms["stay_unlit_in_sun"] = np.log(np.maximum(lux / 700, 1))
             terms["stay_unlit_in_darkness"] = lux < DARKNESS_LUX
         return terms
     if kind in ABSENCES:

@@ -58,7 +58,8 @@ def _lamp_lux(steps: Steps, at_entry: Flags, known_lux: float | None) -> float |
     for size_lux in sorted(candidates, key=lambda size: -_alike(steps, size).sum()):
         alike = _alike(steps, size_lux)
         entering = alike & at_entry
-        is_typical = entering.sum() >= max(2 if known_lux else 3, 0.6 * (rises & at_entry).sum())
+        is_known = known_lux and _alike(steps, known_lux)[alike].all() and at_entry[alike].all()
+        is_typical = entering.sum() >= max(2 if is_known else 3, 0.6 * (rises & at_entry).sum())
         daylight_lux = np.sort(steps.lower_lux[entering])
         keeps_its_size = len(daylight_lux) >= 4 and daylight_lux[-2] > 1.5 * daylight_lux[1]
         comes_at_entries = entering.sum() >= 0.3 * alike.sum()

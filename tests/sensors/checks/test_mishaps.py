@@ -100,8 +100,15 @@ def test_other_wrong_illuminance_is_held_back_too(lab, office):
     lab.drop("again.csv", original.replace(b"GMT-05:00", b"GMT-04:00"))
     load(lab, "days", mishaps.wrong_clock(offices["days"], 3 * 24 * 60))
     load(lab, "window", mishaps.wrong_clock(offices["window"], 720, device=mishaps.WINDOW))
+    offices["unlit"] = office_of(3, habits=lambda _: 0)
+    load(lab, "unlit", mishaps.wrong_clock(offices["unlit"], 720))
     lab.ingest()
-    expected = {"again": "contradiction", "days": "no_steps", "window": "bright_at_night"}
+    expected = {
+        "unlit": "bright_at_night",
+        "again": "contradiction",
+        "days": "no_steps",
+        "window": "bright_at_night",
+    }
     for name, finding in expected.items():
         assert (finding in findings(lab, name), right_and_wrong(lab, name, offices[name])[1]) == (
             True,
