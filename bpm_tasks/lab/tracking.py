@@ -51,7 +51,10 @@ def tracking_uri(lab: Lab) -> str:
 def mlflow_client(lab: Lab) -> Iterator["MlflowClient"]:
     uri = tracking_uri(lab)
     from mlflow import MlflowClient, MlflowException
+    from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
 
+    # MLflow remembers a run's folder by its id alone, which a copy of the lab shares.
+    _artifact_repos_cache.clear()
     try:
         yield MlflowClient(uri, uri)
     except MlflowException as error:

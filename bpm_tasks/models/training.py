@@ -34,10 +34,8 @@ def office_experiment(lab: Lab, office: str) -> Experiment | None:
     except UserError as error:
         raise UserError(f"{written}: {error}") from None
     # The user may edit or lose the file. Each model's run in MLflow names this copy by its digest.
-    archive, name = (
-        output(lab.folder, "archive"),
-        f"experiment-{experiment.digest}{Path(written).suffix}",
-    )
+    archive = output(lab.folder, "archive")
+    name = f"experiment-{experiment.digest}{Path(written).suffix}"
     if not archive.has(name):
         archive.write(name, content)
     return experiment

@@ -96,7 +96,7 @@ def test_what_is_deleted_in_mlflow_is_registered_again(trained):
             assert lab_status(lab)["offices"]["room"]["augmented"]["version"] == int(holder.version)
 
 
-def test_deleted_files_are_written_again_and_a_copy_leaves_the_originals_alone(trained, tmp_path):
+def test_deleted_files_are_written_again_in_this_copy_of_the_lab(trained):
     shutil.rmtree(trained.root / "mlflow")
     with trained.open() as lab:
         OfficeRun(lab, "room").state.finished_inputs = input_fingerprint(lab, "room")
