@@ -9,8 +9,8 @@ from tests.labs import TestLab
 from tests.sensors.checks import mishaps
 from tests.sensors.checks.mishaps import LATER_DAY, findings, load, office_of, right_and_wrong
 
-SEEDS = range(100, 120)  # The checks were made on lower ones.
-SOUND_SEEDS = range(100, 200)
+SEEDS = range(200, 220)  # The checks were made on lower ones.
+SOUND_SEEDS = range(200, 300)
 
 MISHAPS = {
     "none": (None, lambda office: office),

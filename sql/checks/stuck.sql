@@ -1,5 +1,5 @@
 -- For 24 hours or more: a light sensor that stays bright and nearly level although no lamp is
--- known to be on throughout, or that never moves although the sun rose or the lamp was switched;
+-- known to be on for 22 of them, or that never moves although the sun rose or the lamp was switched;
 -- or a motion sensor that never rests.
 WITH lamp AS (
     SELECT hour, bool_or(on_s = known_s) AS stayed_on, max(switch_ons) AS switch_ons
@@ -33,7 +33,7 @@ stretches AS (
         unnest(range_agg(tstzrange(hour - interval '23 hours', hour + interval '1 hour'))) AS stretch
     FROM days
     WHERE hours >= 24 AND (
-        (lowest >= 100 AND highest < 1.5 * lowest AND lamp_hours < hours)
+        (lowest >= 100 AND highest < 1.5 * lowest AND lamp_hours < hours - 2)
         OR (lowest = highest AND (place = 'window' OR lamp_switch_ons > 1))
         OR on_s >= 86400
     )

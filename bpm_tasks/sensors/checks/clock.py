@@ -7,7 +7,7 @@ import numpy as np
 
 from bpm_tasks._util.arrays import Flags, Integers, Times
 from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS
-from bpm_tasks.sensors.checks.switches import Switches, best_run, is_like
+from bpm_tasks.sensors.checks.switches import Switches, best_run, is_at, is_like
 from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.steps import Steps
 
@@ -16,6 +16,7 @@ WITHIN_MS = 90 * SECOND_MS
 # Clouds make steps too, and some of the many possible offsets will fit a few of them. So an offset
 # must explain six switches more than it fails to, all with steps of about one size.
 LEAST_EVIDENCE = 6
+LEAST_EVIDENCE_ALONE = 3  # Where the desk has no other steps of that size.
 SIZE_SHARE = 0.3
 _AGAINST_UNSHOWN, _AGAINST_ON_TIME = 0.4, 1.5
 _SWITCHES_AT_ONCE = 24
@@ -39,12 +40,13 @@ def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
         against = np.where(is_on_time, _AGAINST_ON_TIME, _AGAINST_UNSHOWN)
         evidence[ahead_ms, size_lux] = np.where(fits, ~is_on_time, -against)
     runs = []
-    while evidence:
+    while True:
         best = {key: best_run(each) for key, each in evidence.items()}
-        key = max(best, key=lambda key: best[key][0])
-        total, run = best[key]
-        if total < LEAST_EVIDENCE:
+        convincing = [key for key in best if _convinces(switches, steps, *key, *best[key])]
+        if not convincing:
             break
+        key = max(convincing, key=lambda key: best[key][0])
+        run = best[key][1]
         alike = steps.where(is_like(steps.lux, key[1], SIZE_SHARE))
         runs.append((_measured_ms(switches.where(run), alike, key[0]), run))
         for each in evidence.values():
@@ -67,12 +69,23 @@ def find_offsets(switches: Switches, steps: Steps) -> list[Offset]:
     ]
 
 
+def _convinces(
+    switches: Switches, steps: Steps, ahead_ms: int, size_lux: float, evidence: float, run: slice
+) -> bool:
+    if not LEAST_EVIDENCE_ALONE <= evidence < LEAST_EVIDENCE:
+        return evidence >= LEAST_EVIDENCE
+    first_ms, last_ms = switches.times_ms[run][[0, -1]] + ahead_ms
+    is_near = (steps.by_ms >= first_ms - DAY_MS) & (steps.after_ms <= last_ms + DAY_MS)
+    near = steps.where(is_near & is_like(steps.lux, size_lux, SIZE_SHARE))
+    return bool((is_at(near, switches.times_ms) | is_at(near, switches.times_ms + ahead_ms)).all())
+
+
 def _candidates(switches: Switches, steps: Steps, is_on_time: Flags) -> Iterator[tuple[int, float]]:
     """For each few switches in a row that lack their steps, the likeliest offset and lamp."""
     seen = set()
     for first in range(0, len(is_on_time), _SWITCHES_AT_ONCE // 2):
         lacking = first + np.flatnonzero(~is_on_time[first : first + _SWITCHES_AT_ONCE])
-        if len(lacking) < LEAST_EVIDENCE:
+        if len(lacking) < LEAST_EVIDENCE_ALONE:
             continue
         step, gaps_ms = _pairs(switches.where(lacking), steps, 0, MOST_MS)
         if not len(step):
@@ -86,7 +99,7 @@ def _candidates(switches: Switches, steps: Steps, is_on_time: Flags) -> Iterator
         ahead_ms = int(np.median(gaps_ms[votes]))
         size_lux = float(np.median(np.abs(steps.lux[step[votes]])))
         key = ahead_ms // (WITHIN_MS // 3), round(10 * np.log(size_lux))
-        if votes.stop - start >= LEAST_EVIDENCE / 2 and key not in seen:
+        if votes.stop - start >= LEAST_EVIDENCE_ALONE and key not in seen:
             seen.add(key)
             yield ahead_ms, size_lux
 

@@ -12,7 +12,7 @@ from bpm_tasks.sensors.events.decisions import SETTLING_MS
 from bpm_tasks.sensors.events.states import ON, UNKNOWN, Timeline
 from bpm_tasks.sensors.events.steps import LEAST_LUX, Steps
 
-SIZE_SHARE = 0.08
+SIZE_SHARE = 0.05
 
 
 def blind_stretches(
@@ -53,18 +53,20 @@ def _lamp_lux(steps: Steps, at_entry: Flags, known_lux: float | None) -> float |
         size
         for size in np.unique(steps.lux[rises].round())
         if is_like(falls_lux, size, 0.4).sum() >= 2
-        and (known_lux is None or is_like(size, known_lux, 0.4))
+        and (known_lux is None or is_like(size, known_lux, 0.25))
     ]
     for size_lux in sorted(candidates, key=lambda size: -_alike(steps, size).sum()):
         alike = _alike(steps, size_lux)
         entering = alike & at_entry
+        share = alike.sum() / (steps.lux > size_lux / 2).sum()  # Of the rises that are not small.
         is_known = known_lux and _alike(steps, known_lux)[alike].all() and at_entry[alike].all()
-        is_typical = entering.sum() >= max(2 if is_known else 3, 0.6 * (rises & at_entry).sum())
+        least = 2 if is_known else 3 if share >= 0.5 else 5
+        is_typical = entering.sum() >= 0.6 * (rises & at_entry).sum()
         daylight_lux = np.sort(steps.lower_lux[entering])
         keeps_its_size = len(daylight_lux) >= 4 and daylight_lux[-2] > 1.5 * daylight_lux[1]
-        comes_at_entries = entering.sum() >= 0.3 * alike.sum()
+        comes_at_entries = entering.sum() >= max(least, 0.3 * alike.sum())
         # Where it is switched in mid-stay, it still outnumbers the other steps of about its size.
-        stands_out = alike.sum() >= max(8, 0.7 * (steps.lux > size_lux / 2).sum())
+        stands_out = alike.sum() >= 8 and share >= 0.7
         if stands_out or (comes_at_entries and (is_typical or keeps_its_size)):
             return float(np.median(steps.lux[alike]))
     return None

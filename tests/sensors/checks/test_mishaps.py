@@ -3,6 +3,8 @@
 `make bench ARGS=mishaps` repeats these over many seeds.
 """
 
+import re
+import shutil
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -232,3 +234,21 @@ def test_the_order_of_the_downloads_changes_no_finding_and_no_event(new_lab, off
         results.append([sorted(lab.rows(f"SELECT t::text FROM {each} AS t")) for each in tables])
     assert findings(lab, "room") >= {"clock", "covered"}
     assert results[0] == results[1]
+
+
+@needs_shared
+def test_dim_real_rooms_show_a_wrong_threshold_and_one_wrong_clock(lab):
+    rooms = SHARED / "labs/berkeley-lamps"
+    shutil.copyfile(rooms / "lab.toml", lab.root / "lab.toml")
+    for file in (rooms / "inbox").glob("[56]*"):
+        content = file.read_bytes()
+        if file.name == "556_ux90.csv":
+            content = re.sub(rb"(M,)1\.00", rb"\g<1>0.00", content)
+        elif file.name.startswith("664_u12"):
+            content = content.replace(b"GMT-07:00", b"GMT-08:00")
+        lab.drop(file.name, content)
+    lab.ingest()
+    held = lab.rows("SELECT office, finding, detail FROM findings WHERE holds_back ORDER BY 1")
+    assert [row[:2] for row in held] == [("sdh-556", "light_threshold"), ("sdh-664", "clock")]
+    assert re.search(r"set `clock_ahead_s = 3(59|60)\d`", held[1][2])
+    assert lab.rows("TABLE scored_events") == []
