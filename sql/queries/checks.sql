@@ -11,6 +11,12 @@ USING bpm.failed_stretches AS cause
 WHERE vague.office = :office AND vague.finding = 'no_steps' AND cause.office = :office
     AND cause.finding IN ('covered', 'stuck', 'follows_sun')
     AND least(vague.until, cause.until) - greatest(vague.since, cause.since) > 0.6 * (vague.until - vague.since);
+-- A download that was exported again with another offset looks like a wrong clock, and is none.
+DELETE FROM bpm.failed_stretches AS clock
+USING bpm.failed_stretches AS cause
+WHERE clock.office = :office AND clock.finding = 'clock' AND cause.office = :office
+    AND cause.finding = 'contradiction' AND cause.logger = clock.logger AND cause.quantity = 'illuminance'
+    AND least(clock.until, cause.until) - greatest(clock.since, cause.since) > 0.5 * (clock.until - clock.since);
 SET LOCAL enable_nestloop = DEFAULT;
 
 -- name: add_findings

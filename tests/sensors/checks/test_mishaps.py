@@ -116,6 +116,7 @@ def test_other_wrong_illuminance_is_held_back_too(lab, office):
             True,
             0,
         )
+    assert "clock" not in findings(lab, "again")
 
 
 def test_a_logger_that_has_left_costs_the_office_no_later_event(lab, office):
@@ -243,7 +244,7 @@ def test_dim_real_rooms_show_a_wrong_threshold_and_one_wrong_clock(lab):
     for file in (rooms / "inbox").glob("[56]*"):
         content = file.read_bytes()
         if file.name == "556_ux90.csv":
-            content = re.sub(rb"(M,)1\.00", rb"\g<1>0.00", content)
+            content = re.sub(rb"(M,[\d.]*,)1\.00", rb"\g<1>0.00", content)
         elif file.name.startswith("664_u12"):
             content = content.replace(b"GMT-07:00", b"GMT-08:00")
         lab.drop(file.name, content)
