@@ -18,8 +18,9 @@ from bpm_tasks.sensors.checks.switches import Switches
 from bpm_tasks.sensors.checks.threshold import blind_stretches
 from bpm_tasks.sensors.checks.unseen import false_events_ms, sees_only_passages
 from bpm_tasks.sensors.events import states
-from bpm_tasks.sensors.events.channels import ChannelTimelines, OfficeChannel, lamp_timelines
+from bpm_tasks.sensors.events.channels import ChannelTimelines, OfficeChannel
 from bpm_tasks.sensors.events.steps import Steps
+from bpm_tasks.sensors.events.whole_office import lamp_timelines
 
 
 def run_checks(

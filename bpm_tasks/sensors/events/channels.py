@@ -1,7 +1,6 @@
 """An office's channels, read from the warehouse as arrays."""
 
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,6 @@ from bpm_tasks._util.times import from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import integers
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.events import states
-from bpm_tasks.sensors.events.visitors import occupant_presence
 
 # Readings are held in memory this many days at a time.
 BATCH_DAYS = 45
@@ -92,28 +90,3 @@ def state_timelines(transaction: Transaction, channels: list[OfficeChannel]) -> 
     return [
         (each, each.timeline(transaction)) for each in channels if each.quantity != "illuminance"
     ]
-
-
-def lamp_timelines(timelines: ChannelTimelines) -> ChannelTimelines:
-    """At a window, a light-state channel sees the sky."""
-    return [(c, line) for c, line in timelines if not c.is_motion and c.place != "window"]
-
-
-def presence_and_light(
-    timelines: ChannelTimelines, zone: ZoneInfo
-) -> tuple[states.Timeline, states.Timeline]:
-    """The whole office's two states, from those of its channels."""
-    motion = [(c, line) for c, line in timelines if c.is_motion]
-    occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
-    light = office_light(timelines)
-    return occupant_presence(occupancy, light, zone), light
-
-
-def office_light(timelines: ChannelTimelines) -> states.Timeline:
-    return states.any_on([line for _, line in lamp_timelines(timelines)])
-
-
-def held_back_ms(transaction: Transaction, office: str) -> list[tuple[int, int]]:
-    """The stretches in which a channel failed a check."""
-    rows = transaction.rows("events.held_back", office=office)
-    return [(to_ms(row.since), to_ms(row.until)) for row in rows]

@@ -15,13 +15,9 @@ from bpm_tasks.method.factors import OUTDOOR, PAPER_FACTORS
 from bpm_tasks.method.lamp.record import OfficeRecord
 from bpm_tasks.method.lamp.steps import Visits
 from bpm_tasks.sensors.events import states
-from bpm_tasks.sensors.events.channels import (
-    held_back_ms,
-    office_channels,
-    presence_and_light,
-    state_timelines,
-)
+from bpm_tasks.sensors.events.channels import office_channels, state_timelines
 from bpm_tasks.sensors.events.decisions import DEPARTURE_MS
+from bpm_tasks.sensors.events.whole_office import held_back_ms, presence_and_light
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,15 +20,13 @@ from bpm_tasks.sensors.events.channels import (
     BATCH_DAYS,
     ChannelTimelines,
     OfficeChannel,
-    held_back_ms,
     office_channels,
-    office_light,
-    presence_and_light,
     state_timelines,
 )
 from bpm_tasks.sensors.events.decisions import decisions
 from bpm_tasks.sensors.events.hours import summarise_hours
 from bpm_tasks.sensors.events.timeouts import measure_timeout
+from bpm_tasks.sensors.events.whole_office import held_back_ms, office_light, presence_and_light
 
 EVENTS_VERSION = 3
 STAY_DAYLIGHT_EVERY_MS = 10 * MINUTE_MS
