@@ -8,17 +8,17 @@ import typer
 
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.garbage import collect_seldom
-from bpm_tasks.cli import annual, experiments, labs, models, operation, promotion, readings
+from bpm_tasks.cli import annual, experiments, ingestion, labs, models, operation, promotion, read
 from bpm_tasks.cli.terminal import say
 
 app = typer.Typer(
-    help="From HOBO logger exports and an IVE experiment to an augmented BPM.",
+    help="From an office's sensors and an IVE experiment to an augmented BPM.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (labs, readings, experiments, models, annual, promotion, operation):
+for commands in (labs, read, ingestion, experiments, models, annual, promotion, operation):
     app.add_typer(commands.app)
 
 

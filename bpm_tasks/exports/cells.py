@@ -40,10 +40,10 @@ class Cells:
     codes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, texts: pa.Array) -> "Cells":
+    def of(cls, texts: pa.Array, most_shapes: float = _MAX_SHAPES) -> "Cells":
         offsets, content = _buffers(texts)
         encoded = pc.dictionary_encode(strings(offsets, content.translate(_DIGITS_TO_ZERO)))
-        if len(encoded.dictionary) > _MAX_SHAPES:
+        if len(encoded.dictionary) > most_shapes:
             raise damaged("a column of times or readings is full of other text")
         codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(texts))
         return cls(texts, encoded.dictionary.to_pylist(), codes)

@@ -83,13 +83,20 @@ def _name_and_unit(heading: str) -> tuple[str, str]:
     return name.strip(' "'), "".join(rest).strip(' ,()[]"')
 
 
+def lux_per_unit(text: str) -> float | None:
+    """Of the unit of illuminance that the text names, if any."""
+    for pattern, lux in _LUX_PER_UNIT.items():
+        if re.search(f"(?<![a-z])(?:{pattern})(?![a-z])", fold(text)):
+            return lux
+    return None
+
+
 def _measure(heading: str) -> tuple[Quantity, float] | None:
     name, unit = _name_and_unit(heading)
     if has_word("derived", name) or has_word("derived", unit.split(",")[0]):
         return None
-    for pattern, lux in _LUX_PER_UNIT.items():
-        if re.search(f"(?<![a-z])(?:{pattern})(?![a-z])", unit or name):
-            return "illuminance", lux
+    if lux := lux_per_unit(unit or name):
+        return "illuminance", lux
     if _STATE_UNIT.fullmatch(unit):
         if is_word("occupancy", name):
             return "occupancy", 0

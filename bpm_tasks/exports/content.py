@@ -9,7 +9,7 @@ from bpm_tasks.exports.limits import MAX_EXPORT_BYTES, check_size
 from bpm_tasks.exports.workbook import workbook_text
 
 _NATIVE_SIGNATURE = b"HOBO\x88"
-_ZIP_SIGNATURE = b"PK\x03\x04"
+ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
@@ -28,7 +28,7 @@ def load_text(source: str | os.PathLike[str] | bytes) -> str:
             "not_an_export",
             "This is an old (.xls) or password-protected Office file. Save it as .xlsx or CSV.",
         )
-    text = workbook_text(content) if content.startswith(_ZIP_SIGNATURE) else _decode(content)
+    text = workbook_text(content) if content.startswith(ZIP_SIGNATURE) else text_of(content)
     text = text.rstrip("\0\x1a")  # a copy's reserved space; DOS's end mark
     if not text or text.isspace():
         raise ExportError("empty", "The file is empty. Copy or export it again.")
@@ -50,7 +50,7 @@ def _read(path: Path) -> bytes:
         ) from error
 
 
-def _decode(content: bytes) -> str:
+def text_of(content: bytes) -> str:
     text = decode(content)
     if text is None:
         raise ExportError(

@@ -5,6 +5,7 @@ reader hands to Python one row at a time. So the separators are found with NumPy
 """
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -21,7 +22,7 @@ class Grid:
     def __init__(self, body: str, delimiter: str, first_line: int) -> None:
         self.ends_in_newline = not body or body.endswith(("\n", "\r"))
         self.delimiter = delimiter
-        self._first_line = first_line
+        self.first_line = first_line
         # The first piece is the blank that stands in for a missing cell.
         content = b"\n" + body.encode() + (b"\n" if body and body[-1] != "\n" else b"")
         octets = np.frombuffer(content, np.uint8)
@@ -37,13 +38,16 @@ class Grid:
         return len(self.widths)
 
     def column(self, index: int, span: int = 1) -> Cells:
+        return Cells.of(self.texts(index, span))
+
+    def texts(self, index: int, span: int = 1) -> pa.Array:
         """Column `index`, joined with the `span - 1` columns after it."""
         wanted = index + np.arange(span)
         indices = np.where(wanted < self.widths[:, None], self._starts[:, None] + wanted, 0)
         pieces = take(self._pieces, indices.ravel())
         _, offsets, content = pieces.buffers()
         bounds = np.frombuffer(offsets, np.int64, len(pieces) + 1)[::span].copy()
-        return Cells.of(pc.ascii_trim(strings(bounds, content), f' \t\r\n"{self.delimiter}'))
+        return pc.ascii_trim(strings(bounds, content), f' \t\r\n"{self.delimiter}')
 
     def row(self, row: int | np.integer) -> list[str]:
         """One row's cells as written, quotes included."""
@@ -52,7 +56,7 @@ class Grid:
 
     def line(self, rows: Flags) -> int:
         """The file's line number of the first marked row."""
-        return self._first_line + int(rows.argmax())
+        return self.first_line + int(rows.argmax())
 
     def drop_last_row(self) -> None:
         self._starts, self.widths = self._starts[:-1], self.widths[:-1]

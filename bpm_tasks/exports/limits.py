@@ -1,6 +1,8 @@
-"""Bounds on what is read, each far above a full logger's export."""
+"""What HOBO loggers can do, and bounds on what is read, far above a full logger's export."""
 
 from bpm_tasks.exports.errors import ExportError
+
+SATURATES_LUX = 32_000  # A U12's range ends at 32,280.
 
 MAX_EXPORT_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

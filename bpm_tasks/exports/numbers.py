@@ -19,7 +19,7 @@ from bpm_tasks.exports.limits import MAX_LUX
 from bpm_tasks.exports.preamble import Preamble
 from bpm_tasks.exports.words import fold, is_word
 
-_SENSOR_ERRORS = (-888.88, -888.9, -888.0)
+SENSOR_ERRORS = (-888.88, -888.9, -888.0)
 _MAX_DECIMALS = 6  # a workbook's further digits are floating-point noise
 
 
@@ -52,12 +52,12 @@ def read_numbers(
 
     rows = stamped & cells.where([not is_word("no_value", fold(s)) for s in cells.shapes])
     used = [cells.shapes[code] for code in np.flatnonzero(np.bincount(cells.codes[rows]))]
-    mark = _decimal_mark(used, preamble, column)
+    mark = decimal_mark(used, preamble.sample, preamble.delimiter, column.heading)
     unreadable = cells.where([mark not in marks_of_shape(shape) for shape in cells.shapes])
     refuse(rows & unreadable, "is not a number like the others; cells may have shifted")
     values = np.zeros(len(rows))
-    values[rows] = _to_floats(cells, rows, used, mark)
-    if (failed := np.isin(values, _SENSOR_ERRORS)).any():
+    values[rows] = to_floats(cells, rows, used, mark)
+    if (failed := np.isin(values, SENSOR_ERRORS)).any():
         notes.append(f"{failed.sum()} sensor errors (-888.88) were left out.")
         rows &= ~failed
     if column.quantity != "illuminance":
@@ -65,26 +65,32 @@ def read_numbers(
         return Readings(rows, values[rows], 0.0)
     limit = MAX_LUX / column.lux_per_unit
     refuse(rows & ((values < 0) | (values > limit)), f"is outside 0 to {MAX_LUX:,} lux")
-    decimals = [len(digits) for shape in used for digits in re.findall(f"[{mark}](0*)", shape)]
-    last_digit = 10.0 ** -min(max(decimals, default=0), _MAX_DECIMALS)
-    return Readings(rows, values[rows] * column.lux_per_unit, last_digit * column.lux_per_unit)
+    resolution = last_digit(used, mark) * column.lux_per_unit
+    return Readings(rows, values[rows] * column.lux_per_unit, resolution)
 
 
-def _decimal_mark(shapes: list[str], preamble: Preamble, column: Column) -> str:
+def last_digit(shapes: list[str], mark: str) -> float:
+    """What the last printed digit is worth."""
+    decimals = [len(digits) for shape in shapes for digits in re.findall(f"[{mark}](0*)", shape)]
+    return float(10.0 ** -min(max(decimals, default=0), _MAX_DECIMALS))
+
+
+def decimal_mark(shapes: list[str], sample: list[list[str]], delimiter: str, heading: str) -> str:
+    """That of a column with these shapes. `sample` has some whole rows."""
     if proven := _proven_marks(map(marks_of_shape, shapes)):
         return max(proven)
     doubtful = [shape for shape in shapes if marks_of_shape(shape) and re.search("[.,]", shape)]
     if not doubtful:
         return "."
     # `1,234` alone could be either, so ask the other columns.
-    others = _proven_marks(decimal_marks(cell) for row in preamble.sample for cell in row)
+    others = _proven_marks(decimal_marks(cell) for row in sample for cell in row)
     if len(others) == 1:
         return others.pop()
-    if preamble.delimiter == ",":
+    if delimiter == ",":
         return "."
     raise ExportError(
         "ambiguous_number",
-        f"Numbers under {column.heading!r} are written like {doubtful[0].replace('0', '1')}, "
+        f"Numbers under {heading!r} are written like {doubtful[0].replace('0', '1')}, "
         "and nothing shows whether that mark is for decimals or thousands. "
         "Export the file again without a thousands separator.",
     )
@@ -94,7 +100,7 @@ def _proven_marks(possible: Iterable[set[str]]) -> set[str]:
     return {marks.pop() for marks in possible if len(marks) == 1}
 
 
-def _to_floats(cells: Cells, rows: Flags, shapes: list[str], mark: str) -> NDArray[np.float64]:
+def to_floats(cells: Cells, rows: Flags, shapes: list[str], mark: str) -> NDArray[np.float64]:
     if not shapes:
         return np.zeros(0)
     texts = take(cells.texts, np.flatnonzero(rows))

@@ -39,7 +39,7 @@ class Preamble:
 
     @property
     def sample(self) -> list[list[str]]:
-        return [_split(line, self.delimiter) for line in self.sample_lines]
+        return [split_line(line, self.delimiter) for line in self.sample_lines]
 
 
 def is_stamp_heading(cell: str) -> bool:
@@ -82,7 +82,7 @@ def read_preamble(text: str) -> Preamble:
     column, span = layout[1:] if layout else (list(map(is_stamp_heading, headings)).index(True), 1)
     if column >= len(headings) or not is_stamp_heading(headings[column]):
         raise damaged("the header does not line up with the rows")
-    row = [cell.strip() for cell in _split(line, delimiter)] if layout else []
+    row = [cell.strip() for cell in split_line(line, delimiter)] if layout else []
     twin = _twin_stamp(headings, row, column)
     if twin == "same day":
         column += 1
@@ -107,17 +107,17 @@ def read_preamble(text: str) -> Preamble:
     )
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def split_line(line: str, delimiter: str) -> list[str]:
     line = line.replace("\r", "").replace("\0", "")
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _headings(line: str, delimiter: str) -> list[str]:
-    cells = _split(line, delimiter)
+    cells = split_line(line, delimiter)
     if delimiter == "," and sum(cell.count("\t") for cell in cells) > 2:
-        return _split(",".join(cells), "\t")  # Excel cut a tab-separated header at its commas
+        return split_line(",".join(cells), "\t")  # Excel cut a tab-separated header at its commas
     if cells and not any(cell.strip(";\t") for cell in cells[1:]):
-        cells = _split(cells[0].rstrip(";"), delimiter)  # Excel took the line for one cell
+        cells = split_line(cells[0].rstrip(";"), delimiter)  # Excel took the line for one cell
     headings: list[str] = []
     for cell in cells:
         if headings and delimiter == "," and _HEADING_TAIL.match(fold(cell)):
@@ -130,7 +130,7 @@ def _headings(line: str, delimiter: str) -> list[str]:
 def _row_layout(line: str) -> tuple[str, int, int] | None:
     """The delimiter, the stamp's first column and its number of cells, if this is a row."""
     for delimiter in _DELIMITERS:
-        cells = [cell.strip() for cell in _split(line, delimiter)[:MAX_COLUMNS]]
+        cells = [cell.strip() for cell in split_line(line, delimiter)[:MAX_COLUMNS]]
         for column, cell in enumerate(cells if len(cells) > 1 else []):
             if match_stamp(cell):
                 span = 1

@@ -22,17 +22,27 @@ _CHUNK_BYTES = 2**20
 _BROKEN = (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, ValueError, RuntimeError)
 
 
-def workbook_text(content: bytes) -> str:
-    """The sheet of readings, tab-separated, below the serial number from the other sheets."""
+def read_sheets(content: bytes) -> dict[str, list[list[Any]]]:
     try:
         _check_unpacked_size(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
+        return {
             name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
             for name in workbook.sheet_names
         }
     except _BROKEN as error:
         raise damaged("the workbook is cut off or corrupt") from error
+
+
+def tab_separated(rows: Sequence[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def workbook_text(content: bytes) -> str:
+    """The sheet of readings, tab-separated, below the serial number from the other sheets."""
+    sheets = read_sheets(content)
     headers = {name: _header(rows) for name, rows in sheets.items()}
     with_readings = [name for name, header in headers.items() if header]
     with_channels = [name for name in with_readings if has_channel(headers[name])]
@@ -46,14 +56,10 @@ def workbook_text(content: bytes) -> str:
     rows = sheets.get(chosen, [])
     if header := headers.get(chosen):
         _convert_day_numbers(rows, [*map(is_stamp_heading, header)].index(True))
-    text = io.StringIO()
     serials = {
         serial for name, other in sheets.items() if name != chosen for serial in _serials(other)
     }
-    if len(serials) == 1:
-        text.write(f"Serial Number:{serials.pop()}\n")
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return (f"Serial Number:{serials.pop()}\n" if len(serials) == 1 else "") + tab_separated(rows)
 
 
 def _convert_day_numbers(rows: list[list[Any]], column: int) -> None:

@@ -16,7 +16,7 @@ _WEEK_MS = 7 * DAY_MS
 
 
 @dataclass(frozen=True)
-class _Change:
+class ClockChange:
     """A clock change. The clock skips or repeats the readings from `start_ms` to `end_ms`."""
 
     utc_ms: int
@@ -47,7 +47,7 @@ def utc_offsets_ms(
         cause = f"gives its time zone only as {stated.name!r}" if stated.name else "names no zone"
         raise ExportError("unknown_zone", f"The file {cause}. {SET_TIMEZONE}")
     notes.append(f"The file's time zone ({stated.name or 'not stated'}) was taken as {lab_zone}.")
-    changes = [c for c in _changes(lab_zone, local_ms) if _passes(local_ms, c)]
+    changes = [c for c in clock_changes(lab_zone, local_ms) if _passes(local_ms, c)]
     if changes and not any(_shows(local_ms, change) for change in changes):
         ran_through = any(_ignores(local_ms, change) for change in changes)
         if ran_through or preamble.dialect == "hoboware":
@@ -61,7 +61,7 @@ def _despite_stated_offset(
 ) -> Integers:
     """The phone apps can state one offset and still follow the wall clock."""
     if zone:
-        changes = _changes(zone, local_ms)
+        changes = clock_changes(zone, local_ms)
         if any(offset_ms in (c.before_ms, c.after_ms) and _shows(local_ms, c) for c in changes):
             notes.append(f"The rows follow the wall clock of {zone}, not the stated offset.")
             return _wall_clock(local_ms, zone)
@@ -71,7 +71,7 @@ def _despite_stated_offset(
     raise ExportError(
         "unknown_zone",
         f"The file states one offset, but its clock jumps by an hour after "
-        f"{_show(local_ms[jumps[0]])}. {SET_TIMEZONE}",
+        f"{show_local(local_ms[jumps[0]])}. {SET_TIMEZONE}",
     )
 
 
@@ -95,13 +95,13 @@ def _night_jumps(local_ms: Integers) -> Integers:
     return rows[since_saturday_evening < 8 * HOUR_MS]
 
 
-def _changes(zone: ZoneInfo, local_ms: Integers) -> list[_Change]:
+def clock_changes(zone: ZoneInfo, local_ms: Integers) -> list[ClockChange]:
     changes = []
     for week in range(int(local_ms.min()) - DAY_MS, int(local_ms.max()) + DAY_MS, _WEEK_MS):
         before, after = offset_at(zone, week), offset_at(zone, week + _WEEK_MS)
         if before != after:
             moments = range(week, week + _WEEK_MS + 1)
-            changes.append(_Change(_first_moment_at(zone, after, moments), before, after))
+            changes.append(ClockChange(_first_moment_at(zone, after, moments), before, after))
     return changes
 
 
@@ -109,15 +109,15 @@ def _first_moment_at(zone: ZoneInfo, offset_ms: int, moments: range) -> int:
     return moments[bisect_left(moments, True, key=lambda t: offset_at(zone, t) == offset_ms)]
 
 
-def _passes(local_ms: Integers, change: _Change) -> bool:
+def _passes(local_ms: Integers, change: ClockChange) -> bool:
     return bool(local_ms.min() < change.end_ms and local_ms.max() >= change.start_ms)
 
 
-def _inside(local_ms: Integers, change: _Change) -> Integers:
+def _inside(local_ms: Integers, change: ClockChange) -> Integers:
     return np.flatnonzero((local_ms >= change.start_ms) & (local_ms < change.end_ms))
 
 
-def _shows(local_ms: Integers, change: _Change) -> bool:
+def _shows(local_ms: Integers, change: ClockChange) -> bool:
     """Whether the rows skip or repeat time at this change."""
     rows = _hour_jumps(local_ms, change.after_ms - change.before_ms)
     across = (local_ms[rows] < change.utc_ms + change.before_ms) & (
@@ -126,7 +126,7 @@ def _shows(local_ms: Integers, change: _Change) -> bool:
     return bool(across.any() or (np.diff(local_ms[_inside(local_ms, change)]) < 0).any())
 
 
-def _ignores(local_ms: Integers, change: _Change) -> bool:
+def _ignores(local_ms: Integers, change: ClockChange) -> bool:
     """Whether the rows run evenly through a change that they do not show."""
     if change.after_ms > change.before_ms and _inside(local_ms, change).size:
         return True
@@ -136,7 +136,7 @@ def _ignores(local_ms: Integers, change: _Change) -> bool:
 
 
 def _wall_clock(local_ms: Integers, zone: ZoneInfo) -> Integers:
-    changes = _changes(zone, local_ms)
+    changes = clock_changes(zone, local_ms)
     first_ms = changes[0].before_ms if changes else offset_at(zone, int(local_ms[0]))
     offsets_ms = np.full(len(local_ms), first_ms)
     for change in changes:
@@ -146,7 +146,9 @@ def _wall_clock(local_ms: Integers, zone: ZoneInfo) -> Integers:
     return offsets_ms
 
 
-def _second_pass(local_ms: Integers, rows: Integers, change: _Change, zone: ZoneInfo) -> Integers:
+def _second_pass(
+    local_ms: Integers, rows: Integers, change: ClockChange, zone: ZoneInfo
+) -> Integers:
     """Those of the rows in a repeated hour that were written after the clock went back."""
     problem = "does not exist"
     if change.after_ms < change.before_ms:
@@ -163,10 +165,10 @@ def _second_pass(local_ms: Integers, rows: Integers, change: _Change, zone: Zone
             return rows if leads_on else rows[:0]
     raise ExportError(
         "ambiguous_time",
-        f"The time {_show(local_ms[rows[0]])} {problem} in {zone}. "
+        f"The time {show_local(local_ms[rows[0]])} {problem} in {zone}. "
         "Check `timezone`, or export the file with a fixed offset from UTC.",
     )
 
 
-def _show(local_ms: np.int64) -> str:
+def show_local(local_ms: np.int64) -> str:
     return str(np.datetime64(int(local_ms) // 1000, "s")).replace("T", " ")

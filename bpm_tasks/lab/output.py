@@ -2,9 +2,11 @@
 
 import os
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from bpm_tasks.lab.folder import LabFolder
 
@@ -13,7 +15,9 @@ class Output(Protocol):
     def names(self) -> list[str]: ...
     def has(self, name: str) -> bool: ...
     def read(self, name: str) -> bytes: ...
-    def write(self, name: str, content: bytes) -> None:
+    def open(self, name: str) -> IO[bytes]: ...
+    def remove(self, name: str) -> None: ...
+    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         """After a crash the file is there whole, or as it was."""
 
 
@@ -39,11 +43,17 @@ class OutputFolder:
     def read(self, name: str) -> bytes:
         return (self.root / name).read_bytes()
 
-    def write(self, name: str, content: bytes) -> None:
+    def open(self, name: str) -> IO[bytes]:
+        return (self.root / name).open("rb")
+
+    def remove(self, name: str) -> None:
+        (self.root / name).unlink(missing_ok=True)
+
+    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         descriptor, draft = tempfile.mkstemp(dir=self.root, prefix=".")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             Path(draft).replace(self.root / name)
@@ -67,5 +77,16 @@ class OutputBucket:
     def read(self, name: str) -> bytes:
         return bytes(self.files.cat_file(f"{self.root}/{name}"))
 
-    def write(self, name: str, content: bytes) -> None:
-        self.files.pipe_file(f"{self.root}/{name}", content)
+    def open(self, name: str) -> IO[bytes]:
+        file: IO[bytes] = self.files.open(f"{self.root}/{name}")
+        return file
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self.files.rm_file(f"{self.root}/{name}")
+
+    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
+        with tempfile.NamedTemporaryFile() as draft:
+            draft.writelines([content] if isinstance(content, bytes) else content)
+            draft.flush()
+            self.files.put_file(draft.name, f"{self.root}/{name}")

@@ -6,6 +6,7 @@ import itertools
 import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path, PurePosixPath
@@ -30,6 +31,7 @@ from bpm_tasks.method.settings import MethodSettings
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
 END = datetime(9000, 1, 1, tzinfo=UTC)
+SENSOR_JOINER = "/"  # Between the cells, where several columns say which sensor a row is of.
 
 
 def known_timezone(name: str) -> str:
@@ -52,7 +54,17 @@ def _lower(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _joined(value: Any) -> Any:
+    return SENSOR_JOINER.join(map(str, value)) if isinstance(value, list) else value
+
+
+def _fits(path: str, pattern: str) -> bool:
+    """Whether the pattern matches the file's name, or its path below the source."""
+    candidates = PurePosixPath(path).name, path
+    return any(fnmatch.fnmatchcase(each.lower(), pattern.lower()) for each in candidates)
 
 
 def _without_password(source: str) -> str:
@@ -64,7 +76,8 @@ def _without_password(source: str) -> str:
 Source = Annotated[str, AfterValidator(_without_password)]
 AnyCase = BeforeValidator(_lower)
 Moment = Annotated[datetime | date, BeforeValidator(_typed_date)]
-OfficeName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+PlainName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
 
 
 class Section(BaseModel):
@@ -77,11 +90,37 @@ class Section(BaseModel):
     )
 
 
+class SensorTable(Section):
+    """Files that are not HOBO exports. A column is named by its heading, or numbered from 1."""
+
+    files: str
+    time: Annotated[Names, Field(min_length=1, max_length=3)]
+    sensor: Names = ()
+    value: str | None = None
+    timezone: Annotated[str, AfterValidator(known_timezone)] | None = None
+    date_order: Annotated[DateOrder | None, AnyCase] = None
+    on: Names = ()
+    off: Names = ()
+    silent_after_min: float | None = Field(default=None, ge=5)
+
+    @model_validator(mode="after")
+    def _long_or_wide(self) -> Self:
+        if bool(self.sensor) != bool(self.value):
+            raise ValueError("a long table needs both `sensor` and `value`, and a wide one neither")
+        return self
+
+
 class Logger(Section):
-    """One logger at one place, for a time."""
+    """One HOBO logger, or one sensor of a table, at one place, for a time."""
 
     serial: str | None = None
     files: str | None = None
+    table: str | None = None
+    sensor: Annotated[str | None, BeforeValidator(_joined)] = None
+    quantity: Annotated[Literal["illuminance", "occupancy", "light_state"] | None, AnyCase] = None
+    unit: Annotated[Literal["lux", "fc"] | None, AnyCase] = None
+    on_above: float | None = None
+    saturates_lux: float | None = Field(default=None, gt=0)
     place: Annotated[Literal["door", "desk", "window"], AnyCase]
     since: Moment | None = Field(default=None, alias="from")
     until: Moment | None = None
@@ -93,8 +132,17 @@ class Logger(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if not self.serial and not self.files:
-            raise ValueError("a logger needs `serial` or `files`")
+        of_tables = self.sensor, self.quantity, self.unit, self.on_above, self.saturates_lux
+        if self.table or any(key is not None for key in of_tables):
+            if self.serial or self.files or not (self.table and self.sensor and self.quantity):
+                raise ValueError(
+                    "a table's sensor needs `table`, `sensor` and `quantity`, "
+                    "in place of `serial` or `files`"
+                )
+        elif not self.serial and not self.files:
+            raise ValueError("a logger needs `serial`, `files` or `table`")
+        if self.on_above is not None and self.quantity == "illuminance":
+            raise ValueError("`on_above` turns numbers into a state, so it is not for illuminance")
         if self.clock_drift_s_per_day and self.clock_set is None:
             raise ValueError("`clock_drift_s_per_day` needs `clock_set`, when the drift began")
         return self
@@ -102,14 +150,13 @@ class Logger(Section):
     @property
     def key(self) -> str:
         """What the warehouse calls this logger."""
+        if self.table:
+            threshold = "" if self.on_above is None else f">{self.on_above:g}"
+            return f"{self.table}:{self.sensor}{threshold}"
         return self.serial or str(self.files)
 
     def claims(self, path: str) -> bool:
-        """Whether `files` matches the file's name, or its path below the source."""
-        return self.files is not None and any(
-            fnmatch.fnmatchcase(candidate.lower(), self.files.lower())
-            for candidate in (PurePosixPath(path).name, path)
-        )
+        return self.files is not None and _fits(path, self.files)
 
 
 class Office(Section):
@@ -138,7 +185,7 @@ class AirflowSettings(Section):
     ingest_every_s: int = Field(default=300, ge=5)
     keep_runs_days: int = Field(default=30, ge=1)
     trainings_at_once: int = Field(default=1, ge=1)
-    alert_emails: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    alert_emails: Names = ()
 
 
 @dataclass(frozen=True)
@@ -157,7 +204,8 @@ class LabSettings(Section):
     connections: dict[str, str] = {}
     date_order: Annotated[DateOrder | None, AnyCase] = None
     quiet_after_days: float = Field(default=7, gt=0, le=36_500)
-    offices: dict[OfficeName, Office] = {}
+    tables: dict[PlainName, SensorTable] = {}
+    offices: dict[PlainName, Office] = {}
     method: MethodSettings = MethodSettings()
     promotion: PromotionSettings = PromotionSettings()
     airflow: AirflowSettings = AirflowSettings()
@@ -179,6 +227,17 @@ class LabSettings(Section):
         return self
 
     @model_validator(mode="after")
+    def _sensors_belong_to_tables(self) -> Self:
+        measures: dict[str, object] = {}
+        for logger in self.sensors():
+            if logger.table not in self.tables:
+                raise ValueError(f"logger {logger.key}: there is no `[tables.{logger.table}]`")
+            measure = logger.quantity, logger.unit
+            if measures.setdefault(logger.key, measure) != measure:
+                raise ValueError(f"logger {logger.key} is listed with two quantities or units")
+        return self
+
+    @model_validator(mode="after")
     def _connections_belong_to_sources(self) -> Self:
         if not self.connections.keys() <= set(self.sources):
             raise ValueError("each key of `[connections]` must be one of the `sources`, as written")
@@ -193,6 +252,20 @@ class LabSettings(Section):
         """PostgreSQL takes these names for abbreviations, which have no summer time."""
         cities = {"CET": "Brussels", "MET": "Brussels", "EET": "Athens", "WET": "Lisbon"}
         return f"Europe/{cities[self.timezone]}" if self.timezone in cities else self.timezone
+
+    def sensors(self) -> list[Logger]:
+        """The loggers that are sensors of tables."""
+        return [one for office in self.offices.values() for one in office.loggers if one.table]
+
+    def tables_of(self, paths: Iterable[str]) -> list[str]:
+        """Those whose `files` match one of a file's names. They may begin with its source."""
+        folders = [f"{source.rstrip('/')}/" for source in self.sources]
+        names = [f"{above}{path}" for path in paths for above in ("", *folders)]
+        return [
+            name
+            for name, table in self.tables.items()
+            if any(_fits(each, table.files) for each in names)
+        ]
 
     def instant(self, moment: date) -> datetime:
         """A date means its midnight, and a time with no offset means the lab's."""
@@ -253,6 +326,6 @@ def _explain_one(mistake: Any) -> str:
     if mistake["type"] == "missing":
         return f"`{where}` is missing"
     if mistake["loc"][-1:] == ("[key]",):
-        return f"`{where}`: name an office with letters, digits, dots, dashes and underscores"
+        return f"`{where}`: a name has only letters, digits, dots, dashes and underscores"
     message = str(mistake["msg"]).removeprefix("Value error, ")
     return f"`{where}`: {message}" if where else message

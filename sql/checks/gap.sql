@@ -11,7 +11,7 @@ usual AS (
     GROUP BY logger
 ),
 
--- A state logger writes changes only, so its gaps are those between its downloads.
+-- A HOBO state logger writes changes only, so its gaps are those between its downloads.
 between_downloads AS (
     SELECT
         p.logger, s.quantity,
@@ -22,7 +22,7 @@ between_downloads AS (
         ) AS stretch
     FROM bpm.placements AS p
     INNER JOIN bpm.series AS s ON p.logger = s.logger
-    WHERE p.office = :office AND s.quantity <> 'illuminance'
+    WHERE p.office = :office AND s.quantity <> 'illuminance' AND p.table_name IS NULL
     GROUP BY p.logger, s.quantity
 )
 

@@ -1,9 +1,11 @@
--- Hours in which a desk's sensor sat at the top of its range: 32,280 lux for a U12.
+-- Hours in which a desk's sensor sat at the top of its range, where that is known.
 -- At a window that still means "bright", so it is no fault.
 WITH topped AS (
     SELECT *, max(highest) OVER (PARTITION BY logger) AS ceiling
     FROM bpm.hours
-    WHERE office = :office AND quantity = 'illuminance' AND place <> 'window' AND highest >= 32000
+    WHERE office = :office AND quantity = 'illuminance' AND place <> 'window' AND highest >= 0.999 * (
+        SELECT min(p.saturates_lux) FROM bpm.placements AS p WHERE p.logger = hours.logger
+    )
 ),
 
 stretches AS (

@@ -44,6 +44,8 @@ WITH downloads AS (
     FROM bpm.series
     WHERE quantity <> 'illuminance'
         AND logger = ANY(ARRAY(SELECT logger FROM bpm.placements WHERE office = :office))
+        -- Sampled states share their instants, so `contradiction.sql` sees where they differ.
+        AND logger NOT IN (SELECT logger FROM bpm.table_sensors WHERE gap_after_ms IS NOT NULL)
     WINDOW in_order AS (PARTITION BY logger, quantity ORDER BY first_at, series_id)
 ),
 

@@ -1,28 +1,54 @@
 -- name: changed_days
 -- A day's signature is a fingerprint of the downloads that cover it. These are the days whose
 -- signature is not the one on record. It is NULL for a day that has lost all its data.
-WITH signed AS (
-    SELECT
-        day,
-        -- A logger that should be recording bears on a day even if it has no data for it.
-        md5(:rules || string_agg(part, ',' ORDER BY part) || (
-            SELECT count(*) || ' ' || sum(least(date_part('epoch', q.until), (day + 1) * 86400.0))
-            FROM bpm.placements AS q
-            WHERE q.office = :office AND date_part('epoch', q.until) > day * 86400.0
-        )) AS signature
+WITH parts AS (
+    -- A table's day is known by its readings, so that a file that has grown changes no earlier day.
+    SELECT day, p.since, p.until, concat_ws(
+        ' ', coalesce(CAST(digest AS text), s.sha256 || ' ' || e.read_key), s.quantity, p.place,
+        p.occupancy_timeout_s
+    ) AS part
     FROM bpm.placements AS p
     INNER JOIN bpm.series AS s ON p.logger = s.logger
     INNER JOIN bpm.exports AS e ON s.sha256 = e.sha256
+    LEFT JOIN bpm.table_series AS t ON s.series_id = t.series_id
     CROSS JOIN LATERAL generate_series(
         floor(date_part('epoch', greatest(s.first_at, p.since)) / 86400)::integer,
         floor(date_part('epoch', least(s.last_at, p.until)) / 86400)::integer
     ) AS day
-    CROSS JOIN LATERAL concat_ws(
-        ' ', s.sha256, e.read_key, s.quantity, p.place, p.occupancy_timeout_s,
-        greatest(date_part('epoch', p.since), day * 86400.0),
-        least(date_part('epoch', p.until), (day + 1) * 86400.0)
-    ) AS part
+    CROSS JOIN LATERAL (
+        SELECT t.day_digests[1 + day - floor(date_part('epoch', s.first_at) / 86400)::integer] AS digest
+    ) AS of_table
+    WHERE p.office = :office AND (t.series_id IS NULL OR digest IS NOT NULL)
+    UNION ALL
+    -- A value that was logged on change holds through days without a row.
+    SELECT day, p.since, p.until, concat_ws(
+        ' ', t.logger, t.gap_after_ms, t.off_up_to, p.place, p.occupancy_timeout_s, p.saturates_lux,
+        u.is_silent, greatest(u.since_ms, day * 86400000.0), least(u.until_ms, (day + 1) * 86400000.0)
+    )
+    FROM bpm.placements AS p
+    INNER JOIN bpm.table_sensors AS t ON p.logger = t.logger
+    INNER JOIN bpm.table_uptime AS u ON p.table_name = u.table_name
+    CROSS JOIN LATERAL generate_series(
+        floor(greatest(u.since_ms / 1000, date_part('epoch', p.since)) / 86400)::integer,
+        floor(least(u.until_ms / 1000, date_part('epoch', p.until)) / 86400)::integer
+    ) AS day
     WHERE p.office = :office
+),
+
+signed AS (
+    SELECT
+        day,
+        -- A logger that should be recording bears on a day even if it has no data for it.
+        md5(:rules || string_agg(placed, ',' ORDER BY placed) || (
+            SELECT count(*) || ' ' || sum(least(date_part('epoch', q.until), (day + 1) * 86400.0))
+            FROM bpm.placements AS q
+            WHERE q.office = :office AND date_part('epoch', q.until) > day * 86400.0
+        )) AS signature
+    FROM parts
+    CROSS JOIN LATERAL concat_ws(
+        ' ', part, greatest(date_part('epoch', since), day * 86400.0),
+        least(date_part('epoch', until), (day + 1) * 86400.0)
+    ) AS placed
     GROUP BY day
 )
 
@@ -46,7 +72,8 @@ WHERE office = :office;
 
 -- name: channels
 SELECT
-    p.place, p.logger, s.quantity, p.since, p.until, p.occupancy_timeout_s AS stated_timeout_s,
+    p.place, p.logger, s.quantity, p.since, p.until, p.table_name,
+    p.occupancy_timeout_s AS stated_timeout_s,
     (
         SELECT m.timeout_s FROM bpm.measured_timeouts AS m
         WHERE m.office = :office AND m.logger = p.logger AND m.since = p.since AND m.is_taken_off

@@ -9,12 +9,12 @@ ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone, quiet_after = e
 WHERE (o.timezone, o.quiet_after) <> (excluded.timezone, excluded.quiet_after);
 
 -- name: add_placement
-INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeout_s)
-VALUES (:office, :place, :logger, :since, :until, :occupancy_timeout_s);
+INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeout_s, table_name, sensor, saturates_lux)
+VALUES (:office, :place, :logger, :since, :until, :occupancy_timeout_s, :table, :sensor, :saturates_lux);
 
 -- name: seen
 -- A file that the archive has lost gets no stamp, so it is taken again.
-SELECT f.path, CASE WHEN l.sha256 IS NULL THEN f.stamp END AS stamp
+SELECT f.path, CASE WHEN l.sha256 IS NULL THEN f.stamp END AS stamp, f.problem
 FROM bpm.source_files AS f
 LEFT JOIN bpm.lost_copies AS l ON f.sha256 = l.sha256
 WHERE f.source = :source;
@@ -42,7 +42,8 @@ HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
 UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
 
 -- name: exports
-SELECT sha256, paths, serials, state, read_key, read_at, was_loaded, l.problem IS NOT NULL AS is_lost
+SELECT sha256, paths, serials, state, read_key, read_at, was_loaded, replaced_by,
+    l.problem IS NOT NULL AS is_lost
 FROM bpm.exports
 LEFT JOIN bpm.lost_copies AS l USING (sha256);
 
@@ -57,8 +58,8 @@ WHERE s.sha256 = :sha256
 GROUP BY s.logger, s.quantity;
 
 -- name: add_export
-INSERT INTO bpm.exports (sha256, paths, state, reason, serials, read_key)
-VALUES (:sha256, :paths, :state, :reason, :serials, :read_key);
+INSERT INTO bpm.exports (sha256, paths, state, reason, serials, read_key, replaced_by, table_rows)
+VALUES (:sha256, :paths, :state, :reason, :serials, :read_key, :replaced_by, :table_rows);
 
 -- name: add_series
 INSERT INTO bpm.series (sha256, logger, serial, quantity, resolution, early_ms, first_at, last_at)

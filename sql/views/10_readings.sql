@@ -14,7 +14,8 @@ FROM (
     LEFT JOIN bpm.exports AS e ON s.sha256 = e.sha256
     WHERE g.midnight < p.until AND g.midnight + interval '24 hours' > p.since
 ) AS unpacked
-WHERE observed_at >= since AND observed_at < until;
+WHERE observed_at >= since AND observed_at < until
+    AND thousandths <> -999000;  -- Marks where a table's sensor became unavailable.
 
 CREATE OR REPLACE VIEW public.readings AS
 SELECT office, place, quantity, serial, observed_at, value FROM public.traced_readings;

@@ -35,8 +35,8 @@ def chicago(*fields):
         (ZONE + "[method]\nsed = 1", "`method.sed` (did you mean `seed`?)"),
         (ZONE + '[offices.a]\ndate_order = "mdy"', "belongs under another heading"),
         (ZONE + office("a", 'serial = "1", place = "roof"'), "`offices.a.loggers[1].place`"),
-        (ZONE + office("a", 'place = "desk"'), "needs `serial` or `files`"),
-        (ZONE + '[offices."a/b"]', "name an office with letters"),
+        (ZONE + office("a", 'place = "desk"'), "needs `serial`, `files` or `table`"),
+        (ZONE + '[offices."a/b"]', "a name has only letters"),
         (ZONE + "[offices", "not valid TOML"),
         (
             ZONE

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bpm_tasks._util.times import SECOND_MS, from_ms, to_ms
+from bpm_tasks._util.times import HOUR_MS, SECOND_MS, from_ms, to_ms
 from bpm_tasks.lab.settings import LabSettings, Placement
 from bpm_tasks.lab.warehouse.database import Transaction, check_names
 from bpm_tasks.sensors.checks.clock import find_offsets
@@ -55,10 +55,16 @@ def run_checks(
         found += _unseen_presence(timelines, presence, light, desk.steps)
         for stretch in stepless_stretches(switches, desk):
             found += _during(stays[logger], Finding("no_steps", logger, "illuminance", *stretch))
-    rows = [
+    rows: list[tuple[object, ...]] = [
         (office, name, logger, quantity, from_ms(since_ms), from_ms(until_ms), True, detail)
         for name, logger, quantity, since_ms, until_ms, detail in dict.fromkeys(found)
     ]
+    rows += (
+        (office, "gap", channel.logger, channel.quantity, *map(from_ms, gap_ms), False, None)
+        for channel, line in timelines
+        if channel.holding
+        for gap_ms in _gaps_ms(line)
+    )
     transaction.insert("checks.add_findings", rows)
     for check in check_names():
         stretches = transaction.rows(f"checks/{check}", office=office)
@@ -66,6 +72,12 @@ def run_checks(
             "checks.add_findings", ((office, check, *row, None) for row in stretches)
         )
     transaction.run("checks.end", office=office)
+
+
+def _gaps_ms(line: states.Timeline) -> list[list[int]]:
+    """Of a table's state. Those of other channels are found in `gap.sql`."""
+    is_gap = (line.states == states.UNKNOWN) & (line.durations_ms > HOUR_MS)
+    return list(np.c_[line.starts_ms, line.ends_ms][is_gap].tolist())
 
 
 def _during(stays: list[Placement], finding: Finding) -> Iterator[Finding]:

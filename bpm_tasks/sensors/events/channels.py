@@ -9,6 +9,7 @@ from bpm_tasks._util.times import from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import integers
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.events import states
+from bpm_tasks.sensors.events.holding import Holding
 
 # Readings are held in memory this many days at a time.
 BATCH_DAYS = 45
@@ -28,6 +29,7 @@ class OfficeChannel:
     stated_timeout_s: float | None
     measured_timeout_s: float | None
     spans_ms: NDArray[np.int64]
+    holding: Holding | None = None  # Of a table's sensor.
 
     @property
     def is_motion(self) -> bool:
@@ -35,7 +37,13 @@ class OfficeChannel:
 
     def readings(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
         since_ms, until_ms = max(since_ms, self.since_ms), min(until_ms, self.until_ms)
-        times_ms, values = self._days(transaction, since_ms, until_ms)
+        if self.holding:
+            key = {"logger": self.logger, "since": from_ms(since_ms)}
+            earlier = transaction.run("tables.day_before", **key).scalar()
+            rows = self._days(transaction, to_ms(earlier) if earlier else since_ms, until_ms)
+            times_ms, values = self.holding.readings(*rows, since_ms, until_ms)
+        else:
+            times_ms, values = self._days(transaction, since_ms, until_ms)
         inside = slice(*np.searchsorted(times_ms, [since_ms, until_ms]))
         return times_ms[inside], values[inside]
 
@@ -43,13 +51,16 @@ class OfficeChannel:
         # The state at the start of a stay was set before it, so all of the logger's rows count.
         times_ms, values = self._days(transaction, self.spans_ms.min(), self.spans_ms.max() + 1)
         timeout_s = (self.stated_timeout_s or self.measured_timeout_s or 0) * self.is_motion
-        whole = states.timeline(states.StateChannel(times_ms, values, self.spans_ms), timeout_s)
+        rows = states.StateChannel(times_ms, values, self.spans_ms)
+        if self.holding:
+            rows = self.holding.timeline_rows(times_ms, values, self.is_motion)
+        whole = states.timeline(rows, timeout_s)
         starts_ms = np.append(self.since_ms, whole.starts_ms[whole.starts_ms > self.since_ms])
-        held = whole.state_at(starts_ms)
-        known = held != states.UNKNOWN
-        spans_ms = np.clip(self.spans_ms, self.since_ms, self.until_ms)
+        spans_ms = np.clip(
+            np.c_[states.unbroken_spans(rows.spans_ms)], self.since_ms, self.until_ms
+        )
         spans_ms = spans_ms[spans_ms[:, 0] < spans_ms[:, 1]]
-        return states.timeline(states.StateChannel(starts_ms[known], held[known], spans_ms))
+        return states.timeline(states.StateChannel(starts_ms, whole.state_at(starts_ms), spans_ms))
 
     def _days(self, transaction: Transaction, since_ms: int, until_ms: int) -> Readings:
         rows = transaction.rows(
@@ -81,9 +92,17 @@ def office_channels(transaction: Transaction, office: str) -> list[OfficeChannel
             row.stated_timeout_s,
             row.measured_timeout_s,
             np.array([[*map(to_ms, row.firsts)], [*map(to_ms, row.lasts)]]).T,
+            _holding(transaction, row.logger) if row.table_name else None,
         )
         for row in transaction.rows("events.channels", office=office)
     ]
+
+
+def _holding(transaction: Transaction, logger: str) -> Holding:
+    (row,) = transaction.rows("tables.holding", logger=logger)
+    uptime_ms = np.array([row.since_ms, row.until_ms], np.int64).T
+    silences_ms = uptime_ms[np.array(row.is_silent, bool), 0]
+    return Holding(row.gap_after_ms, row.off_up_to, uptime_ms, silences_ms)
 
 
 def state_timelines(transaction: Transaction, channels: list[OfficeChannel]) -> ChannelTimelines:

@@ -14,12 +14,13 @@ from bpm_tasks._util.arrays import Flags, Floats, Times
 from bpm_tasks._util.times import HOUR_MS, SECOND_MS
 
 UNKNOWN, OFF, ON = -1, 0, 1
+NO_VALUE = -999  # A table's reading, of any quantity, from which its sensor is unavailable.
 FLICKER_MS = 10 * SECOND_MS
 
 
 @dataclass(frozen=True, eq=False)
 class StateChannel:
-    """One logger's sorted rows of 0 or 1, and the first and last time of each download."""
+    """One logger's sorted rows of 0, 1 or `NO_VALUE`, and each download's first and last time."""
 
     times_ms: Times
     values: NDArray[Any]
@@ -75,14 +76,14 @@ def timeline(channel: StateChannel, timeout_s: float = 0) -> Timeline:
     A motion sensor reports a vacancy `timeout_s` late, so each switch to 0 is moved that
     much earlier.
     """
-    firsts_ms, lasts_ms = _unbroken_spans(channel.spans_ms)
+    firsts_ms, lasts_ms = unbroken_spans(channel.spans_ms)
     times_ms = np.asarray(channel.times_ms, dtype=np.int64)
     begun = np.searchsorted(firsts_ms, times_ms, side="right")
     inside = begun > np.searchsorted(lasts_ms, times_ms, side="right")
     inside[:-1] &= times_ms[:-1] != times_ms[1:]  # of rows that share a time, the last holds
 
     starts_ms = np.concatenate([times_ms[inside], lasts_ms])
-    values = np.asarray(channel.values)[inside] != 0
+    values = np.sign(np.asarray(channel.values)[inside].astype(float))  # `NO_VALUE` is negative.
     states = np.concatenate([values, np.full(len(lasts_ms), UNKNOWN)]).astype(np.int8)
     order = np.argsort(starts_ms, kind="stable")
     recorded = _joined(starts_ms[order], states[order], np.ones(len(order), dtype=bool))
@@ -150,12 +151,12 @@ def _joined(starts_ms: Times, states: NDArray[np.int8], observed: Flags) -> Time
     return Timeline(starts_ms[changed], states[changed], observed[changed])
 
 
-def _unbroken_spans(spans_ms: Times) -> tuple[Times, Times]:
-    """The first and last times of the union of spans that may touch or overlap."""
+def unbroken_spans(spans_ms: Times, bridged_ms: float = 0) -> tuple[Times, Times]:
+    """The first and last times of the union of spans that may touch, overlap or nearly meet."""
     spans_ms = np.asarray(spans_ms, dtype=np.int64).reshape(-1, 2)
     firsts_ms, lasts_ms = np.sort(spans_ms, axis=0).T
     opens = np.ones(len(firsts_ms), dtype=bool)
-    opens[1:] = firsts_ms[1:] > lasts_ms[:-1]
+    opens[1:] = firsts_ms[1:] > lasts_ms[:-1] + bridged_ms
     return firsts_ms[opens], lasts_ms[np.roll(opens, -1)]
 
 

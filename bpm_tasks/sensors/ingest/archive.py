@@ -1,4 +1,4 @@
-"""Every file ever taken from a source, from which the warehouse can be rebuilt.
+"""The files taken from the sources, from which the warehouse can be rebuilt.
 
 `SHA256.zst` is the file, and `SHA256.json` its names and whether it is withdrawn.
 """
@@ -8,9 +8,11 @@ import json
 import threading
 from collections.abc import Container
 from dataclasses import asdict, dataclass, replace
+from typing import IO
 
 import pyarrow as pa
 
+from bpm_tasks._util.buffers import buffered, chunks_of, size_of
 from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.output import output
 
@@ -35,20 +37,21 @@ class Archive:
         self._editing = threading.Lock()
 
     def add(
-        self, content: bytes, path: str, lost: Container[str], withdrawn: Container[str]
+        self, content: IO[bytes], path: str, lost: Container[str], withdrawn: Container[str]
     ) -> str:
         """Keep `content`, and note `path` among its names. Returns its hash.
 
         The warehouse says which hashes are `lost`, and so need a new copy, and which `withdrawn`.
         """
-        sha256 = hashlib.sha256(content).hexdigest()
+        sha256, size = _sha256(content), size_of(content)
         if sha256 in lost or not self._folder.has(f"{sha256}.zst"):
-            self._folder.write(f"{sha256}.zst", pa.compress(content, "zstd", asbytes=True))
+            frames = (pa.compress(chunk, "zstd", asbytes=True) for chunk in chunks_of(content))
+            self._folder.write(f"{sha256}.zst", frames if size else pa.compress(b"", "zstd", True))
         with self._editing:
             try:
                 entry = self.entry(sha256)
             except LostCopyError:
-                entry = Entry(sha256, len(content), (), sha256 in withdrawn)
+                entry = Entry(sha256, size, (), sha256 in withdrawn)
             if path not in entry.paths:
                 self.describe(replace(entry, paths=tuple(sorted([*entry.paths, path]))))
         return sha256
@@ -72,16 +75,33 @@ class Archive:
         )
         return copies, entries
 
-    def content(self, sha256: str) -> bytes:
+    def content(self, sha256: str) -> IO[bytes]:
         name = f"{sha256}.zst"
         try:
-            packed = pa.py_buffer(self._folder.read(name))
+            packed = self._folder.open(name)
         except FileNotFoundError:
             raise LostCopyError(name) from None
-        try:
-            content: bytes = pa.input_stream(packed, "zstd").read()
-        except OSError:
-            raise LostCopyError(name) from None
-        if hashlib.sha256(content).hexdigest() != sha256:
+        with packed:
+            try:
+                content = buffered(chunks_of(pa.input_stream(packed, "zstd")))
+            except OSError as error:
+                if error.errno:  # The disk's or the network's failure, and not the copy's.
+                    raise
+                raise LostCopyError(name) from None
+        if _sha256(content) != sha256:
+            content.close()
             raise LostCopyError(name)
         return content
+
+    def forget(self, sha256: str) -> None:
+        """Only for a file whose rows are all in another."""
+        self._folder.remove(f"{sha256}.json")
+        self._folder.remove(f"{sha256}.zst")
+
+
+def _sha256(content: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks_of(content):
+        digest.update(chunk)
+    content.seek(0)
+    return digest.hexdigest()

@@ -1,17 +1,21 @@
 """Putting a download on true time, by what `lab.toml` says of its logger's clock."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from bpm_tasks._util.arrays import Times
-from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS
+from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS, from_ms, to_ms
 from bpm_tasks.exports import Channel
+from bpm_tasks.lab.settings import LabSettings
 
 # Downloads overlap, so one may run this far past the moment at which the clock was set again.
 _OVERHANG_MS = 6 * HOUR_MS
+_LEEWAY = timedelta(days=2)
 
 
 class Clock(NamedTuple):
@@ -33,7 +37,42 @@ class Clock(NamedTuple):
         return int(np.ptp(true_ms) - np.ptp(true_ms.clip(self.since_ms, self.until_ms)))
 
 
-def on_true_time(channel: Channel, clocks: Sequence[Clock]) -> Channel:
+class LabClocks:
+    def __init__(self, settings: LabSettings) -> None:
+        self._clocks: dict[str, list[Clock]] = defaultdict(list)
+        for stay in settings.placements():
+            logger = stay.logger
+            set_ms = to_ms(settings.instant(logger.clock_set or stay.since))
+            self._clocks[logger.key].append(
+                Clock(
+                    to_ms(stay.since),
+                    to_ms(stay.until),
+                    logger.clock_ahead_s,
+                    logger.clock_drift_s_per_day,
+                    set_ms,
+                )
+            )
+
+    def of(self, key: str) -> list[Clock]:
+        """One for each of the logger's stays, unless none needs correcting."""
+        clocks = self._clocks.get(key, [])
+        return clocks if any(each.ahead_s or each.drift_s_per_day for each in clocks) else []
+
+    def on_true_time(self, key: str, channel: Channel) -> Channel:
+        return _on_true_time(channel, self.of(key))
+
+
+def future_reason(last_ms: int) -> str | None:
+    """Why a file that ends then is refused, if it is."""
+    if from_ms(last_ms) <= datetime.now(UTC) + _LEEWAY:
+        return None
+    return (
+        f"It runs to {from_ms(last_ms):%Y-%m-%d}, which is in the future. Check `date_order`, and "
+        "the clock of the computer that launched the logger."
+    )
+
+
+def _on_true_time(channel: Channel, clocks: Sequence[Clock]) -> Channel:
     """A clock is set at a launch, so a download that fits one stay has that stay's clock.
 
     Its stamps alone would not do: after the clock is set back, they repeat the last download's.

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from bpm_tasks._util.buffers import size_of
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.sensors.ingest.archive import Archive, Entry, LostCopyError
 from bpm_tasks.sensors.ingest.counts import LoadCounts
-from bpm_tasks.sensors.ingest.interpret import Outcome
+from bpm_tasks.sensors.ingest.outcome import Outcome
 from bpm_tasks.sensors.ingest.reread import load_archived
 from bpm_tasks.sensors.ingest.store import remove, store
 
@@ -22,11 +23,8 @@ def set_withdrawn(lab: Lab, wanted: str, withdrawn: bool) -> str:
     through a rebuild, and a corrected file of the same name loads as usual.
     """
     with lab.warehouse.lock("ingest"):
-        named = [
-            row
-            for row in lab.warehouse.rows("ingest.exports")
-            if _is(row.sha256, row.paths, wanted)
-        ]
+        exports = lab.warehouse.rows("ingest.exports")
+        named = [row for row in exports if _is(row.sha256, row.paths, wanted)]
         exact = [row for row in named if wanted in row.paths] or named
         matches = [row for row in exact if (row.state == "withdrawn") != withdrawn] or exact[:1]
         if not matches:
@@ -38,8 +36,11 @@ def set_withdrawn(lab: Lab, wanted: str, withdrawn: bool) -> str:
             )
             raise UserError(f"{wanted} could be any of these. Name one by its hash:{listed}")
         (row,), archive = matches, Archive(lab.folder)
+        for holder in (each for each in exports if each.sha256 == row.replaced_by):
+            raise UserError(f"Its rows are all in {holder.paths[0]}. Withdraw that first.")
         try:
-            entry = Entry(row.sha256, len(archive.content(row.sha256)), tuple(row.paths), withdrawn)
+            with archive.content(row.sha256) as content:
+                entry = Entry(row.sha256, size_of(content), tuple(row.paths), withdrawn)
         except LostCopyError:
             if not withdrawn:
                 raise UserError(
@@ -60,7 +61,7 @@ def _withdraw_lost(lab: Lab, entry: Entry) -> None:
         archive.describe(replace(archive.entry(entry.sha256), withdrawn=True))
     with lab.warehouse.transaction() as transaction:
         remove(transaction, entry.sha256)
-        store(transaction, Outcome(entry, "withdrawn", read_key=""))
+        store(transaction, Outcome(entry, "withdrawn"))
         transaction.run(
             "archive.add_lost", sha256=entry.sha256, file=entry.paths[0], problem="damaged"
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bpm_tasks.sensors.ingest.interpret import Outcome
+from bpm_tasks.sensors.ingest.outcome import Outcome
 
 
 @dataclass
@@ -12,8 +12,8 @@ class LoadCounts:
     waiting: int = 0  # Files that were still being written.
     rejected: dict[str, str] = field(default_factory=dict)
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome, readings: int) -> None:
         self.loaded += outcome.state == "loaded"
-        self.readings += sum(len(channel.times_ms) for _, channel in outcome.channels)
+        self.readings += readings
         if outcome.reason:
             self.rejected[outcome.entry.paths[0]] = outcome.reason

@@ -7,12 +7,13 @@ from bpm_tasks._util.errors import Unavailable
 from bpm_tasks._util.threads import work_ahead
 from bpm_tasks.exports import MAX_EXPORT_BYTES
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.sensors.ingest.archive import Archive
 from bpm_tasks.sensors.ingest.counts import LoadCounts
-from bpm_tasks.sensors.ingest.interpret import Interpreter, Outcome
+from bpm_tasks.sensors.ingest.interpret import Interpreter
+from bpm_tasks.sensors.ingest.keeper import Keeper
+from bpm_tasks.sensors.ingest.outcome import Outcome
 from bpm_tasks.sensors.ingest.remote import Credentials
 from bpm_tasks.sensors.ingest.sources import Source, SourceFile
-from bpm_tasks.sensors.ingest.store import store
+from bpm_tasks.sensors.tables.limits import MAX_TABLE_BYTES
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,20 @@ def load_source(
 
 
 def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Credentials) -> None:
-    seen = {row.path: row.stamp for row in lab.warehouse.rows("ingest.seen", source=written)}
+    interpreter = Interpreter(lab.settings)
+    seen = {row.path: row for row in lab.warehouse.rows("ingest.seen", source=written)}
+
+    def is_fresh(file: SourceFile) -> bool:
+        if (before := seen.get(file.path)) is None or before.stamp != file.stamp:
+            return True
+        # One that was too large for a HOBO export may have become a table's since.
+        return bool(before.problem) and MAX_EXPORT_BYTES < file.size <= _limit(interpreter, file)
+
     with ExitStack() as cleanup:
         try:  # Outside the lock, so that a slow server holds up no other source.
             source = cleanup.enter_context(closing(Source(lab.folder, written, credentials)))
             listing = source.listing()
-            fresh = [file for file in listing.values() if seen.get(file.path) != file.stamp]
+            fresh = list(filter(is_fresh, listing.values()))
             ready = source.settled(fresh)
         except Exception as error:  # Each fsspec backend raises its own kinds.
             raise Unavailable(f"The source {written} cannot be listed: {error}") from error
@@ -52,19 +61,27 @@ def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Creden
                 _load_files(lab, written, source, ready, counts)
 
 
+def _limit(interpreter: Interpreter, file: SourceFile) -> int:
+    return interpreter.reader([file.path]).max_bytes
+
+
 def _load_files(
     lab: Lab, written: str, source: Source, files: list[SourceFile], counts: LoadCounts
 ) -> None:
-    archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
+    keeper = Keeper(lab, counts)
+    archive, interpreter = keeper.archive, keeper.interpreter
     exports = lab.warehouse.rows("ingest.exports")
     known = {row.sha256 for row in exports}
     withdrawn = {row.sha256 for row in exports if row.state == "withdrawn"}
     lost = {row.sha256 for row in lab.warehouse.rows("archive.lost")}
 
     def take(file: SourceFile) -> _Taken | None:
-        if file.size > MAX_EXPORT_BYTES:
-            limit = f"Exports of up to {MAX_EXPORT_BYTES >> 20} MB are read"
-            return _Taken(file, problem=f"It is too large. {limit}: export it in parts.")
+        if file.size > _limit(interpreter, file):
+            limits = (
+                f"HOBO exports of up to {MAX_EXPORT_BYTES >> 20} MB are read, and `[tables]` of "
+                f"up to {MAX_TABLE_BYTES >> 30} GB"
+            )
+            return _Taken(file, problem=f"It is too large. {limits}: export it in parts.")
         try:
             content = source.read(file)
         except PermissionError:
@@ -73,21 +90,20 @@ def _load_files(
             raise Unavailable(f"{file.path} in {written} cannot be read: {error}") from error
         if content is None:
             return None
-        sha256 = archive.add(content, file.path, lost, withdrawn)
-        if sha256 in known:
-            return _Taken(file, sha256)
-        return _Taken(file, sha256, interpreter.interpret(archive.entry(sha256), content))
+        with content:
+            sha256 = archive.add(content, file.path, lost, withdrawn)
+            if sha256 in known:
+                return _Taken(file, sha256)
+            return _Taken(file, sha256, interpreter.interpret(archive.entry(sha256), content))
 
     for taken in work_ahead(take, files, "Loading exports"):
         if taken is None:
             counts.waiting += 1
             continue
-        with lab.warehouse.transaction() as transaction:
-            if taken.outcome and taken.sha256 not in known:
-                store(transaction, taken.outcome)
-                counts.add(taken.outcome)
-                known.add(taken.sha256)
-            elif taken.problem:
+        new = taken.outcome if taken.sha256 not in known else None
+        known.add(taken.sha256)
+        with keeper.storing(new) if new else lab.warehouse.transaction() as transaction:
+            if taken.problem:
                 counts.rejected[taken.file.path] = taken.problem
             if taken.sha256 in lost:
                 transaction.run("archive.mended", sha256=taken.sha256)
@@ -96,6 +112,6 @@ def _load_files(
                 source=written,
                 path=taken.file.path,
                 stamp=taken.file.stamp,
-                sha256=taken.sha256,
+                sha256=None if taken.sha256 in keeper.forgotten else taken.sha256,
                 problem=taken.problem,
             )

@@ -10,14 +10,18 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bpm_tasks._util import progress
+from bpm_tasks._util.buffers import size_of
 from bpm_tasks._util.threads import work_ahead
+from bpm_tasks.exports.limits import SATURATES_LUX
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import output
 from bpm_tasks.lab.warehouse.database import Row
 from bpm_tasks.sensors.ingest.archive import Archive, Entry, LostCopyError
 from bpm_tasks.sensors.ingest.counts import LoadCounts
-from bpm_tasks.sensors.ingest.interpret import Interpreter, Outcome
-from bpm_tasks.sensors.ingest.store import remove, store
+from bpm_tasks.sensors.ingest.interpret import Interpreter
+from bpm_tasks.sensors.ingest.keeper import Keeper
+from bpm_tasks.sensors.ingest.outcome import Outcome
+from bpm_tasks.sensors.ingest.settle import settle_tables
 
 _EMPTIED = (
     "The warehouse was empty, so its readings are loaded again from the archive. Its models, "
@@ -51,7 +55,7 @@ def verify_copies(lab: Lab) -> None:
         copies, _ = archive.hashes()
         for row in lab.warehouse.rows("ingest.exports"):
             try:
-                archive.content(row.sha256)
+                archive.content(row.sha256).close()
             except LostCopyError:
                 problem = "damaged" if row.sha256 in copies else "missing"
                 _note_lost(lab, archive, row.sha256, row, problem)
@@ -72,6 +76,9 @@ def apply_settings(lab: Lab, counts: LoadCounts) -> None:
             if not row.is_lost and row.read_key != interpreter.read_key(row.paths, row.serials)
         ]
         load_archived(lab, outdated, counts)
+        if lab.settings.tables:
+            load_archived(lab, [row.sha256 for row in lab.warehouse.rows("tables.revive")], counts)
+            settle_tables(lab)
 
 
 def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
@@ -79,7 +86,8 @@ def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
 
     A file whose copy is lost keeps the readings that it has.
     """
-    archive, interpreter = Archive(lab.folder), Interpreter(lab.settings)
+    keeper = Keeper(lab, counts)
+    archive, interpreter = keeper.archive, keeper.interpreter
     known = {row.sha256: row for row in lab.warehouse.rows("ingest.exports")} if hashes else {}
 
     def reread(sha256: str) -> Outcome | str:
@@ -87,20 +95,23 @@ def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
             content = archive.content(sha256)
         except LostCopyError:
             return sha256
-        entry = _entry(archive, sha256, len(content), known.get(sha256))
-        return interpreter.interpret(entry, content)
+        with content:
+            entry = _entry(archive, sha256, size_of(content), known.get(sha256))
+            return interpreter.interpret(entry, content)
 
-    for outcome in work_ahead(reread, hashes, "Reading the archive"):
+    for sha256, outcome in zip(
+        hashes, work_ahead(reread, hashes, "Reading the archive"), strict=True
+    ):
+        if sha256 in keeper.forgotten:
+            archive.forget(sha256)  # Reading it ahead may have written its entry again.
+            continue
         if isinstance(outcome, str):
             _note_lost(lab, archive, outcome, known.get(outcome), "damaged")
             continue
-        with lab.warehouse.transaction() as transaction:
-            remove(transaction, outcome.entry.sha256)
-            store(transaction, outcome)
+        with keeper.storing(outcome) as transaction:
             before = known.get(outcome.entry.sha256)
             if outcome.reason and before and (before.state == "loaded" or before.was_loaded):
                 transaction.run("archive.mark_once_loaded", sha256=before.sha256)
-        counts.add(outcome)
 
 
 def _entry(archive: Archive, sha256: str, size: int, known: Row | None) -> Entry:
@@ -143,4 +154,7 @@ def _store_placements(lab: Lab) -> None:
                 since=stay.since,
                 until=stay.until,
                 occupancy_timeout_s=stay.logger.occupancy_timeout_s,
+                table=stay.logger.table,
+                sensor=stay.logger.sensor,
+                saturates_lux=stay.logger.saturates_lux if stay.logger.table else SATURATES_LUX,
             )

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import fsspec
 
+from bpm_tasks._util.buffers import CHUNK_BYTES, buffered, size_of
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
 from bpm_tasks.sensors.ingest import remote
 
@@ -77,20 +78,24 @@ class Source:
         now = self.listing()
         return [file for file in files if now.get(file.path) == file]
 
-    def read(self, file: SourceFile) -> bytes | None:
+    def read(self, file: SourceFile) -> IO[bytes] | None:
         """The file's bytes, or None if it has changed or gone since it was listed."""
         try:
             with self._one_at_a_time:
                 self._files.invalidate_cache()
-                content: bytes = (
-                    self._files.cat_file(file.location, start=0, end=file.size)
-                    if file.size
-                    else b""
+                content = buffered(
+                    self._files.cat_file(
+                        file.location, start=at, end=min(at + CHUNK_BYTES, file.size)
+                    )
+                    for at in range(0, file.size, CHUNK_BYTES)
                 )
                 after = self._describe(self._files.info(file.location))
         except FileNotFoundError:
             return None
-        return content if after.stamp == file.stamp and len(content) == file.size else None
+        if after.stamp == file.stamp and size_of(content) == file.size:
+            return content
+        content.close()
+        return None
 
     def _is_ignored(self, location: str) -> bool:
         return location in self._own or bool(_LITTER.fullmatch(location.rpartition("/")[2]))

@@ -1,13 +1,19 @@
 """Putting one file's outcome in the warehouse, and taking it out."""
 
+import zlib
 from collections import defaultdict
 from datetime import datetime
 
-from bpm_tasks._util.times import from_ms, to_ms
+import numpy as np
+
+from bpm_tasks._util.times import DAY_MS, from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import copy_rows, integers
 from bpm_tasks.lab.warehouse.database import Transaction
-from bpm_tasks.sensors.ingest.interpret import Outcome
+from bpm_tasks.sensors.events.states import NO_VALUE
 from bpm_tasks.sensors.ingest.merge import Segment, Series, merge, split_into_days
+from bpm_tasks.sensors.ingest.outcome import Outcome
+from bpm_tasks.sensors.tables.channel import TableChannel
+from bpm_tasks.sensors.tables.uptime import pulses_ms
 
 
 def remove(transaction: Transaction, sha256: str) -> None:
@@ -15,8 +21,9 @@ def remove(transaction: Transaction, sha256: str) -> None:
         _merge_days(transaction, vacated.logger, vacated.quantity, vacated.midnights, [])
 
 
-def store(transaction: Transaction, outcome: Outcome) -> None:
-    sha256 = outcome.entry.sha256
+def store(transaction: Transaction, outcome: Outcome) -> int:
+    """Returns the number of readings."""
+    sha256, readings = outcome.entry.sha256, 0
     transaction.run(
         "ingest.add_export",
         sha256=sha256,
@@ -25,6 +32,8 @@ def store(transaction: Transaction, outcome: Outcome) -> None:
         reason=outcome.reason,
         serials=list(outcome.serials),
         read_key=outcome.read_key,
+        replaced_by=outcome.replaced_by,
+        table_rows=outcome.table_rows,
     )
     for logger, channel in outcome.channels:
         assert channel.span_ms is not None
@@ -44,6 +53,38 @@ def store(transaction: Transaction, outcome: Outcome) -> None:
         added = split_into_days(series, channel.times_ms, channel.values)
         midnights = [from_ms(segment.midnight_ms) for segment in added]
         _merge_days(transaction, logger, channel.quantity, midnights, added)
+        readings += int(np.count_nonzero(channel.values != NO_VALUE))
+        if isinstance(channel, TableChannel):
+            transaction.run(
+                "tables.add_series",
+                series_id=series_id,
+                step_ms=channel.step_ms,
+                low=channel.low,
+                high=channel.high,
+                day_digests=_day_digests(added),
+            )
+    for file in outcome.tables:
+        pulses = pulses_ms(file.minutes_ms)
+        transaction.run(
+            "tables.add_file",
+            sha256=sha256,
+            table=file.table,
+            sensors=sorted(file.sensors),
+            first_ms=int(file.minutes_ms[0]),
+            last_ms=int(file.minutes_ms[-1]),
+            pulses_ms=pulses.astype("<i8").tobytes(),
+            problems=file.problems,
+        )
+    return readings
+
+
+def _day_digests(segments: list[Segment]) -> list[int | None]:
+    first_ms = segments[0].series.first_ms // DAY_MS * DAY_MS
+    digests = {
+        each.midnight_ms: zlib.crc32(each.offsets_ms.data) << 31 ^ zlib.crc32(each.thousandths.data)
+        for each in segments
+    }
+    return [digests.get(ms) for ms in range(first_ms, max(digests) + 1, DAY_MS)]
 
 
 def _merge_days(

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from bpm_tasks.exports import MAX_EXPORT_BYTES
-from bpm_tasks.sensors.ingest import interpret
+from bpm_tasks.sensors.ingest import hobo
 from bpm_tasks.sensors.ingest.sources import Source
 from tests.labs import LONG_AGO, u12
 
@@ -60,7 +60,7 @@ def test_a_run_with_nothing_new_reads_no_file(desk, monkeypatch):
     desk.drop("bad.csv", "no export")
     desk.ingest()
     monkeypatch.delattr(Source, "read")
-    monkeypatch.delattr(interpret, "read_export")
+    monkeypatch.delattr(hobo, "read_export")
     assert desk.ingest().loaded == 0
 
 
@@ -118,7 +118,7 @@ def test_a_refused_file_is_retried_when_the_settings_or_the_reader_change(desk, 
     desk.drop("a.csv", u12([1, 2], start=datetime(2016, 10, 3)))
     assert "date_order" in desk.ingest().rejected["a.csv"]
     assert not desk.ingest().rejected
-    monkeypatch.setattr(interpret, "READER_VERSION", -1)
+    monkeypatch.setattr(hobo, "READER_VERSION", -1)
     assert desk.ingest().rejected
     desk.edit('place = "desk"', 'place = "desk", date_order = "dmy"')
     desk.ingest()

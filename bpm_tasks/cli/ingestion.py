@@ -1,43 +1,16 @@
-"""Commands on exports and readings."""
+"""Commands on a lab's files and readings."""
 
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bpm_tasks._util.errors import UserError
-from bpm_tasks._util.times import DateOrder
-from bpm_tasks.cli.options import JsonOption, LabOption, working_in
+from bpm_tasks.cli.options import LabOption, working_in
 from bpm_tasks.cli.summaries import say_load_counts, show_files
-from bpm_tasks.cli.terminal import say, show_csv, show_json, show_table
+from bpm_tasks.cli.terminal import say, show_csv
 
 app = typer.Typer()
-
-
-@app.command()
-def read(
-    file: Annotated[Path, typer.Argument(metavar="FILE")],
-    timezone: Annotated[str | None, typer.Option(help="For a file that states none.")] = None,
-    date_order: Annotated[
-        DateOrder | None, typer.Option(help="For a file whose dates fit more than one.")
-    ] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Show what an export holds. Needs no lab."""
-    from bpm_tasks.exports import ExportError, read_export
-
-    try:
-        export = read_export(file, timezone=timezone, date_order=date_order)
-    except ExportError as error:
-        raise UserError(f"{file}: {error}") from None
-    for note in export.notes:
-        say(f"Note: {note}")
-    channels = export.summary()
-    if as_json:
-        show_json({"channels": channels})
-    else:
-        show_table([list(channels[0]), *(list(channel.values()) for channel in channels)])
 
 
 @app.command()

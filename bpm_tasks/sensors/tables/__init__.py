@@ -1,0 +1,1 @@
+"""Reading the tables of building systems, home automation and public data sets."""

@@ -1,0 +1,100 @@
+"""Where a table's header and rows are, from its first lines."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bpm_tasks.exports.errors import ExportError
+from bpm_tasks.exports.limits import check_size
+from bpm_tasks.exports.preamble import is_stamp_heading, split_line
+from bpm_tasks.exports.words import fold
+from bpm_tasks.sensors.tables.stamps import is_stamp
+
+MAX_COLUMNS = 5_000
+_DELIMITERS = "\t;,| "
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[
+        str
+    ]  # They line up with the cells. Without a header they are "1", "2" and so on.
+    sample: list[list[str]]  # The first rows.
+    delimiter: str = ","
+    lines_above: int = 0
+    units: Sequence[str] = ()  # What stands between each heading and the rows.
+    text_above: str = ""  # All that precedes the rows.
+
+    def index(self, name: str) -> int | None:
+        """The column with this heading, in any case, or else with this number."""
+        for same in (str, fold):
+            found = [at for at, each in enumerate(self.headings) if same(each) == same(name)]
+            if len(found) > 1:
+                raise ExportError(
+                    "duplicate_channel",
+                    f"{len(found)} columns are headed {name!r}. Name one by its number, from 1.",
+                )
+            if found:
+                return found[0]
+        # Where the headings are room numbers, a missing room must not become a column's number.
+        is_number = name.isdecimal() and not any(map(str.isdecimal, self.headings))
+        return int(name) - 1 if is_number and 0 < int(name) <= len(self.headings) else None
+
+    def name(self, index: int) -> str:
+        """What `lab.toml` can call the column."""
+        heading = self.headings[index]
+        return heading if heading and self.headings.count(heading) == 1 else str(index + 1)
+
+    def described(self, index: int) -> str:
+        return " ".join([self.headings[index], *self.units[index : index + 1]])
+
+
+def find_layout(lines: list[str], time_heading: str = "") -> Layout | None:
+    """None if no column holds times."""
+    for delimiter in _DELIMITERS:
+        rows = [[cell.strip() for cell in split_line(line, delimiter)] for line in lines]
+        stamped = [(at, _stamp_column(row)) for at, row in enumerate(rows)]
+        columns = Counter(column for _, column in stamped if column is not None)
+        if columns:
+            column = max(columns, key=lambda column: (columns[column], -column))
+            data = [at for at, _ in stamped if any(map(is_stamp, rows[at][column : column + 1]))]
+            layout = _layout(rows, data, column, delimiter, fold(time_heading))
+            return replace(layout, text_above="\n".join(lines[: layout.lines_above]))
+    return None
+
+
+def _stamp_column(row: list[str]) -> int | None:
+    first_cells = enumerate(row[:50] if len(row) > 1 else [])
+    return next((at for at, cell in first_cells if is_stamp(cell)), None)
+
+
+def _layout(
+    rows: list[list[str]], data: list[int], column: int, delimiter: str, time_heading: str
+) -> Layout:
+    def names_time(cell: str) -> bool:
+        return fold(cell) == time_heading if time_heading else is_stamp_heading(cell)
+
+    width = max(len(rows[at]) for at in data[len(data) // 2 :])
+    check_size(width, MAX_COLUMNS, "columns")
+    middle, stamped = data[len(data) // 2], set(data)
+    worded = [at for at in range(middle) if at not in stamped and _count_filled(rows[at]) > 1]
+    # Lines of a title may hold dates too, but are few, and narrower than the table.
+    named = [at for at in worded if any(map(names_time, rows[at][max(column - 1, 0) : column + 1]))]
+    wide = [at for at in worded if at < data[0] or not data[0] < at - 20]
+    wide = [at for at in wide if len(rows[at]) >= width - 1]
+    header = max(named or wide, key=lambda at: (_count_filled(rows[at]), -at), default=None)
+    if header is None:
+        numbers = [str(number + 1) for number in range(width)]
+        return Layout(numbers, [rows[at] for at in data], delimiter, data[0])
+    headings, first = rows[header], next(at for at in data if at > header)
+    lacks_row_label = len(rows[first]) == len(headings) + 1 and column > 0  # As R writes it.
+    if lacks_row_label and (rows[first][-1] or names_time(headings[column - 1])):
+        headings = ["", *headings]
+    between = [row + [""] * len(headings) for row in rows[header + 1 : first]]
+    units = [" ".join(row[at] for row in between) for at in range(len(headings))]
+    return Layout(headings, [rows[at] for at in data if at >= first], delimiter, first, units)
+
+
+def _count_filled(row: list[str]) -> int:
+    return sum(bool(re.search(r"\w", cell)) for cell in row)

@@ -1,0 +1,93 @@
+"""The lines of `lab.toml` for a surveyed table. Its names are the only clue to what a sensor is."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bpm_tasks.exports.columns import lux_per_unit
+from bpm_tasks.exports.words import fold, has_word
+from bpm_tasks.sensors.tables.survey import Sensor, Survey
+
+_PRESENCE = re.compile(r"motion|occup|presence|people|\bpir\b|\bocc\b")
+_LAMP = re.compile(r"lamp|dimmer|luminaire|lighting")
+_LIGHT = re.compile(r"light|\bilum")
+_OTHERS_SHOWN = 30
+
+
+def quantity_of(sensor: Sensor, file_name: str = "") -> str | None:
+    name = file_name if sensor.column.isdecimal() and sensor.name == sensor.column else sensor.name
+    words = fold(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", f"{name} {sensor.column}"))
+    is_state = sensor.words > 0 or sensor.highest <= 1
+    if not sensor.readings:
+        return None
+    if not sensor.words and (lux_per_unit(words) or has_word("intensity", words)):
+        return "illuminance"
+    if _PRESENCE.search(words) or has_word("occupancy", words):
+        return "occupancy"
+    if _LAMP.search(words):
+        return "light_state"
+    if _LIGHT.search(words) or has_word("light", words):
+        return "light_state" if is_state or re.search("power|watt", words) else "illuminance"
+    return None
+
+
+def lines_to_paste(found: Survey, file: Path, timezone: str | None) -> Iterator[str]:
+    """One table for each column of values that seems useful, and one office."""
+    guessed = [
+        (each, quantity) for each in found.sensors if (quantity := quantity_of(each, file.stem))
+    ]
+    stem = re.sub(r"[^a-z0-9]+", "-", re.sub(r"[-_ (\d)]*$", "", fold(file.stem))).strip("-")
+    columns = dict.fromkeys(each.column for each, _ in guessed or [(found.sensors[0], "")])
+    tables = dict.fromkeys(columns, stem[:50] or "table")
+    if found.sensor and len(columns) > 1:
+        tables = {column: f"{name}-{at}" for at, (column, name) in enumerate(tables.items(), 1)}
+    for name, column in {name: column for column, name in tables.items()}.items():
+        yield f"[tables.{name}]"
+        yield f"files = {_toml(_pattern(file.name))}"
+        yield f"time = {_toml(*found.time)}"
+        if found.sensor:
+            yield from (f"sensor = {_toml(*found.sensor)}", f"value = {_toml(column)}")
+        if not found.states_zone:
+            unstated = '# timezone = "UTC"  # If its clock is not the lab\'s.'
+            yield f"timezone = {_toml(timezone)}" if timezone else unstated
+        yield ""
+    yield from ("[offices.my-office]", "loggers = [  # Guessed from the names. List one room's.")
+    chosen = _of_one_room(guessed)
+    others = [pair for pair in guessed if pair not in chosen][:_OTHERS_SHOWN]
+    for sensor, quantity in chosen + (others if guessed else [(found.sensors[0], "illuminance")]):
+        keys = f'table = "{tables[sensor.column]}", sensor = {_toml(sensor.name)}'
+        mark = "" if (sensor, quantity) in chosen else "# "
+        yield f'  {mark}{{ {keys}, quantity = "{quantity}", place = "desk" }},'
+    yield "]"
+
+
+def _of_one_room(guessed: list[tuple[Sensor, str]]) -> list[tuple[Sensor, str]]:
+    """One sensor of each quantity, whose names have most in common."""
+    chosen: list[tuple[Sensor, str]] = []
+    for quantity in ("illuminance", "occupancy", "light_state"):
+        words = {word for sensor, _ in chosen for word in _words(sensor)}
+        numbers = set(filter(str.isdecimal, words))
+        fitting = [
+            pair
+            for pair in guessed
+            if pair[1] == quantity
+            and (not numbers or set(filter(str.isdecimal, _words(pair[0]))) <= numbers)
+        ]
+        if fitting:
+            chosen.append(max(fitting, key=lambda pair: len(words & _words(pair[0]))))
+    return chosen
+
+
+def _words(sensor: Sensor) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+|\d+", sensor.name.lower()))
+
+
+def _pattern(name: str) -> str:
+    """With a date or a download's number left open, so that the next file fits too."""
+    literal = re.sub(r"[*?[]", r"[\g<0>]", name)
+    return re.sub(r"(?:\d{4}[-_]?\d\d[-_\dT]*| ?\(\d+\))?(\.\w+)$", r"*\1", literal)
+
+
+def _toml(*texts: str) -> str:
+    return json.dumps(texts[0] if len(texts) == 1 else texts, ensure_ascii=False)

@@ -1,0 +1,156 @@
+"""What a table holds and how it is laid out, with no help from `lab.toml`."""
+
+import re
+from dataclasses import dataclass, field
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+from bpm_tasks._util.times import DateOrder
+from bpm_tasks.exports.errors import ExportError
+from bpm_tasks.exports.numbers import marks_of_shape
+from bpm_tasks.exports.stamps import match_stamp
+from bpm_tasks.exports.words import fold
+from bpm_tasks.lab.settings import SensorTable
+from bpm_tasks.sensors.tables.layout import Layout
+from bpm_tasks.sensors.tables.reader import UNIT_HEADING
+from bpm_tasks.sensors.tables.rows import open_rows
+from bpm_tasks.sensors.tables.scan import Scan
+from bpm_tasks.sensors.tables.stamps import is_stamp
+from bpm_tasks.sensors.tables.values import ValueReader, is_known_word
+
+_HOBO_SIGN = re.compile(
+    r"lgr.s.n|plot.title|hobo|serial.number|date.time,? gmt|\d{5}:\d{5}|#\d{5}|ch ?: ?\d+ ?-"
+)
+_NAMES_A_SENSOR = re.compile(
+    r"(?:(?:entity|sensor|point|tag|room|zone|space|desk|building|floor|device|location|variable"
+    r"|parameter|metric|channel|object|item|field|measurement|type)[ _.]?)+(?:id|name|no|number)?"
+    r"|id|name"
+)
+_HOLDS_THE_VALUE = re.compile(r"(?:\w*[ _.])?(?:value|val|state|status|reading)")
+_WHEN_IT_CHANGED = re.compile(r"last.changed|timestamp|time")
+
+
+@dataclass
+class Sensor:
+    name: str
+    column: str  # That of its values.
+    readings: int = 0
+    unknown: int = 0
+    sum: float = 0
+    highest: float = 0
+    words: int = 0  # Readings such as "on".
+
+
+@dataclass
+class Survey:
+    time: list[str]
+    sensor: list[str]  # Empty for a wide table.
+    rows: int = 0
+    first: str = ""  # As written, or in UTC where the stamps say how to get there.
+    last: str = ""
+    states_zone: bool = False
+    sensors: list[Sensor] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # Columns that hold no readings.
+
+
+def is_other_table(file: IO[bytes], refusal: ExportError | None = None) -> bool:
+    """Whether a file has times and no sign of HOBO's software, whose own reader knows best."""
+    if refusal and refusal.kind in ("empty", "native_file"):
+        return False
+    try:
+        layout = open_rows(file).layout
+    except ExportError:
+        return False
+    return bool(_time_columns(layout)) and not _HOBO_SIGN.search(fold(layout.text_above))
+
+
+def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
+    layout = open_rows(file).layout
+    time = _time_columns(layout)
+    others = [at for at in range(len(layout.headings)) if at not in time]
+    named = [at for at in others if layout.headings[at].strip("#")]
+    naming = [at for at in named if _names_sensors(layout, at)]
+    values = [at for at in named if at not in naming and _holds_readings(layout, at)]
+    plainly = [at for at in named if _HOLDS_THE_VALUE.fullmatch(fold(layout.headings[at]))]
+    if naming and len(plainly) == 1:
+        values = plainly
+    names = [layout.name(at) for at in range(len(layout.headings))]
+    found = Survey([names[at] for at in time], [names[at] for at in naming])
+    found.unused = [names[at] for at in named if at not in naming + values]
+    table = SensorTable(files="*", time=tuple(found.time)).model_copy(
+        update={"sensor": found.sensor}
+    )
+    scan = Scan(file, table, "UTC", date_order)
+    readers = {at: ValueReader(layout, at) for at in values}
+    sensors: dict[tuple[int, str], Sensor] = {}
+    for batch, _, has_stamp in scan:
+        found.rows += int(has_stamp.sum())
+        for column, reader in readers.items():
+            read = reader.read(batch.texts(column))
+            is_known = ~np.isnan(read.numbers)
+            keys, codes = scan.sensors(batch) if naming else ([names[column]], 0)
+            cells = {"code": codes, "number": read.numbers, "word": read.is_word}
+            cells["unknown"] = ~is_known & ~read.is_blank
+            tallies = pd.DataFrame(cells)[has_stamp].groupby("code")
+            totals = tallies.sum().join(tallies["number"].agg(["count", "max"])).fillna(0)
+            for code, total, words, unknown, count, highest in totals.itertuples():
+                sensor = sensors.setdefault((column, keys[code]), Sensor(keys[code], names[column]))
+                sensor.readings, sensor.unknown = sensor.readings + count, sensor.unknown + unknown
+                sensor.sum, sensor.words = sensor.sum + total, sensor.words + words
+                sensor.highest = max(sensor.highest, highest)
+    ends = scan.calendar.settle()[[0, -1]].astype("datetime64[ms]").astype("datetime64[m]")
+    found.first, found.last = (str(end).replace("T", " ") for end in ends)
+    found.sensors = [sensors[key] for key in sorted(sensors)]
+    found.states_zone = scan.calendar.states_zone
+    return found
+
+
+def _cells(layout: Layout, column: int) -> list[str]:
+    return [cell for row in layout.sample for cell in row[column : column + 1] if cell]
+
+
+def _time_columns(layout: Layout) -> list[int]:
+    stamped = [
+        at
+        for at in range(len(layout.headings))
+        if (cells := _cells(layout, at)[:20]) and np.mean([*map(is_stamp, cells)]) > 0.5
+    ]
+    if not stamped:
+        return []
+
+    def rank(at: int) -> tuple[bool, bool]:
+        has_time_of_day = any(re.search(r"\d:\d", cell) for cell in _cells(layout, at))
+        return not has_time_of_day, not _WHEN_IT_CHANGED.fullmatch(fold(layout.headings[at]))
+
+    columns = [min(stamped, key=rank)]
+    row = layout.sample[len(layout.sample) // 2]
+    for following in range(columns[0] + 1, min(columns[0] + 3, len(row))):
+        joined = " ".join(row[columns[0] : following + 1])
+        if marks_of_shape(row[following]) or not row[following] or not match_stamp(joined):
+            break
+        columns.append(following)
+    return columns
+
+
+def _is_reading(cell: str) -> bool:
+    return bool(marks_of_shape(re.sub(r"\s*[%a-zA-Z]{1,3}$", "", cell))) or is_known_word(cell)
+
+
+def _holds_readings(layout: Layout, column: int) -> bool:
+    cells = _cells(layout, column)
+    return not cells or sum(map(_is_reading, cells)) > len(cells) / 2
+
+
+def _names_sensors(layout: Layout, column: int) -> bool:
+    heading, cells = fold(layout.headings[column]), _cells(layout, column)
+    if not cells or _HOLDS_THE_VALUE.fullmatch(heading) or UNIT_HEADING.fullmatch(heading):
+        return False
+    if _NAMES_A_SENSOR.fullmatch(heading):
+        is_measure = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in cells)
+        is_counter = len(set(cells)) == len(cells) > 1 and all(map(str.isdecimal, cells))
+        return not is_measure and not (is_counter and column == 0)
+    is_text = not _holds_readings(layout, column) and not any(map(is_stamp, cells[:5]))
+    has_name = any(_NAMES_A_SENSOR.fullmatch(fold(each)) for each in layout.headings)
+    return is_text and not has_name and len(layout.headings) <= 5 and len(set(cells)) < len(cells)
