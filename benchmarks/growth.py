@@ -1,14 +1,12 @@
 """The product against itself, with ten times the history."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import COMPARISON, Rows, medians, seconds, within
+from benchmarks.timing import COMPARISON, Rows, medians, peak_mb, seconds, within
 from bpm_tasks.demo.downloads import Export
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.models.office_run import OfficeRun
@@ -18,10 +16,6 @@ from tests.labs import TestLab
 
 REPEATS = 5
 LOGGERS = 4
-# From a small parent, because a child's peak starts at its parent's size.
-PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def measure(scratch: Path) -> Rows:
@@ -33,10 +27,7 @@ def measure(scratch: Path) -> Rows:
         exports = office.exports(download_every_h=24)
         for _ in range(LOGGERS * days):
             next(exports).write(lab.inbox)
-        ingest = sys.executable, "-c", PEAK, BIN / "bpm", "ingest", "--lab", lab.root
-        peaks_mb.append(
-            int(subprocess.check_output(ingest)) / (2**20 if sys.platform == "darwin" else 1024)
-        )
+        peaks_mb.append(peak_mb(BIN / "bpm", "ingest", "--lab", lab.root))
         lab.run()
         labs.append((lab, exports))
 

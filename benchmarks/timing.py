@@ -1,17 +1,28 @@
 """Clocks, and the rows of the tables."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 
 Rows = Iterator[tuple[str, ...]]
 COMPARISON = ("job", "ours", "peer", "ratio", "target"), ("---",) * 5
+# From a small parent, because a child's peak starts at its parent's size.
+_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def peak_mb(*command: object) -> float:
+    peak = subprocess.check_output([sys.executable, "-c", _PEAK, *map(str, command)])
+    return int(peak) / (2**20 if sys.platform == "darwin" else 1024)
 
 
 def medians(*trials: Callable[[], float], repeats: int = 5) -> list[float]:

@@ -78,7 +78,7 @@ class TableFile:
         if self._odd_cells[group] > self._cells[group] / 20:
             raise UnusableError(
                 f"has values such as {self._odd_example[group]!r}, which are not numbers."
-                + self._is_state[group] * " List each such word in the table's `on` or `off`."
+                + (" List each in the table's `on` or `off`." if self._is_state[group] else "")
             )
         factor = self._lux_per_unit(logger, group) if logger.quantity == "illuminance" else 1
         for records in self._records.pieces(group, ROWS_AT_ONCE):

@@ -201,7 +201,7 @@ class Calendar:
         for change in self._changes:
             is_after = local_ms >= np.where(is_repeat, change.start_ms, change.end_ms)
             offsets_ms[is_after] = change.after_ms
-        return local_ms - offsets_ms
+        return np.asarray(local_ms - offsets_ms)
 
 
 def _counted_ms(numbers: Floats) -> tuple[Floats, Flags]:

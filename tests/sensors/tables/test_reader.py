@@ -1,0 +1,241 @@
+"""The same readings, however a system lays them out and writes them."""
+
+import io
+import re
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bpm_tasks.exports import ExportError
+from bpm_tasks.lab.settings import Logger, SensorTable
+from bpm_tasks.sensors.tables import reader, rows
+from bpm_tasks.sensors.tables.reader import TableFile
+from bpm_tasks.sensors.tables.scan import Scan
+
+ZONE = "America/Chicago"
+TIMES = pd.date_range("2024-03-04 23:00", periods=40, freq="5min", tz=ZONE, unit="ms")
+LOCAL = TIMES.tz_localize(None)
+LUX = np.arange(40) * 37.5
+UNKNOWN = -999
+
+
+def read(content, sensors=("lux",), quantity="illuminance", logger=None, **keys):
+    table = SensorTable(**{"files": "*", "time": "time"} | keys)
+    loggers = [
+        Logger(table="t", sensor=sensor, quantity=quantity, place="desk", **logger or {})
+        for sensor in sensors
+    ]
+    content = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    file = TableFile("t", table, Scan(content, table, ZONE, None), loggers)
+    channels = [channel for _, channel in file.channels()]
+    return channels, file.problems
+
+
+def one(content, sensor="lux", /, **keys):
+    (channel,), problems = read(content, [sensor], **keys)
+    assert problems == []
+    return channel
+
+
+def assert_is_the_series(channel):
+    assert channel.times_ms.tolist() == TIMES.asi8.tolist()
+    np.testing.assert_allclose(channel.values, LUX)
+
+
+def wide(times=LOCAL, **options):
+    return pd.DataFrame({"time": times, "temp": 21.5, "lux": LUX}).to_csv(index=False, **options)
+
+
+def cells(values, heading="lux"):
+    return f"time,{heading}\n" + "".join(f"{t},{v}\n" for t, v in zip(LOCAL, values, strict=False))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        LOCAL,
+        TIMES,
+        TIMES.tz_convert("UTC").strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        LOCAL.strftime("%m/%d/%Y %I:%M %p"),
+        LOCAL.strftime("%d.%m.%Y %H:%M"),
+        LOCAL.strftime("%a %d %b %Y %H:%M:%S"),
+        TIMES.strftime("%d-%b-%y %I:%M:%S %p %Z"),
+        TIMES.asi8 // 1000,
+        TIMES.asi8 / 1000,
+        TIMES.asi8,
+        TIMES.asi8 * 10**6,
+        LOCAL.asi8 / 86_400_000 + 25_569,
+    ],
+    ids=lambda times: str(times[0]),
+)
+def test_stamps(times):
+    assert_is_the_series(one(wide(times)))
+
+
+def as_bytes(write, **options):
+    write(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+FRAME = pd.DataFrame({"time": LOCAL, "temp": 21.5, "lux": LUX})
+LONG = pd.concat(
+    FRAME.melt("time", var_name="what").assign(
+        room=room, value=lambda f, room=room: f.value + room - 210
+    )
+    for room in (211, 210)
+)
+BY_ROOM = {"sensor": ["room", "what"], "value": "value"}
+LAYOUTS = {
+    "semicolons": (wide(sep=";", decimal=","), "lux", {}),
+    "UTF-16": (wide(sep="\t").encode("utf-16"), "lux", {}),
+    "old Mac": (wide(lineterminator="\r"), "lux", {}),
+    "no header": (wide(header=False), 3, {"time": 1}),
+    "no last newline": (wide().rstrip(), "LUX", {}),
+    "a title": ("Trend report\nFrom,2024-03-04 00:00\n\n" + wide(), "lux", {}),
+    "units": (wide().replace("\n", "\n,°C,lx\n", 1) + "Total,,29250\n", "lux", {}),
+    "joined": (wide(header=True) + wide(), "lux", {}),
+    "newest first": (FRAME[::-1].to_csv(), "lux", {}),
+    "R": (FRAME.to_csv(index_label=False, quoting=2), "lux", {}),
+    "R, with spaces": (FRAME.to_csv(index_label=False, quoting=2, sep=" "), "lux", {}),
+    "two columns": (
+        FRAME.assign(date=LOCAL.date, time=LOCAL.time).to_csv(),
+        "lux",
+        {"time": ["date", "time"]},
+    ),
+    "UTC by heading": (
+        wide(TIMES.tz_convert(None)).replace("time", "time (UTC)"),
+        "lux",
+        {"time": "time (UTC)"},
+    ),
+    "UTC by setting": (wide(TIMES.tz_convert(None)), "lux", {"timezone": "UTC"}),
+    "xlsx": (as_bytes(FRAME.to_excel), "lux", {}),
+    "Parquet": (as_bytes(FRAME.to_parquet), "lux", {}),
+    "Parquet, zoned": (
+        as_bytes(FRAME.set_index(TIMES.rename("at")).to_parquet),
+        "lux",
+        {"time": "at"},
+    ),
+    "long": (LONG.to_csv(index=False), "210/lux", BY_ROOM),
+    "long, shuffled": (LONG.sample(frac=1, random_state=0).to_csv(), [210, "lux"], BY_ROOM),
+    "long xlsx": (as_bytes(LONG.to_excel, index=False), "210/lux", BY_ROOM),
+    "long Parquet": (as_bytes(LONG.astype({"what": "category"}).to_parquet), "210/lux", BY_ROOM),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_layouts(name):
+    content, sensor, keys = LAYOUTS[name]
+    assert_is_the_series(one(content, sensor, **keys))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_size_of_the_pieces_changes_nothing(monkeypatch, encoding):
+    content = LONG.replace("temp", "Wärme").to_csv(sep=";", decimal=",").encode(encoding)
+    monkeypatch.setattr(reader, "ROWS_AT_ONCE", 7)
+    for size in range(300, 700, 57):
+        monkeypatch.setattr(rows, "BLOCK_BYTES", size)
+        pieces, _ = read(content, ["210/lux"], **BY_ROOM)
+        assert len(pieces) > 1
+        assert np.concatenate([each.times_ms for each in pieces]).tolist() == TIMES.asi8.tolist()
+        assert np.concatenate([each.values for each in pieces]).tolist() == LUX.tolist()
+
+
+@pytest.mark.parametrize("order", ["as written", "newest first", "by local time"])
+def test_row_order_places_the_repeated_hour(order):
+    times = pd.date_range("2023-11-05 00:00", periods=40, freq="5min", tz=ZONE, unit="ms")
+    frame = pd.DataFrame({"time": times.tz_localize(None), "lux": LUX})
+    orders = {
+        "newest first": frame[::-1],
+        "by local time": frame.sort_values("time", kind="stable"),
+    }
+    channel = one(orders.get(order, frame).to_csv())
+    assert (channel.times_ms.tolist(), channel.values.tolist()) == (times.asi8.tolist(), [*LUX])
+
+
+@pytest.mark.parametrize(
+    ("on", "off"),
+    [(1, 0), ("on", "off"), ("TRUE", "False"), ("home", "not_home"), ("Occupied", "Unoccupied")],
+)
+def test_states_and_what_is_unknown(on, off):
+    written = [on, off, "unavailable", on, "unknown", -999, off, "", on]
+    channel = one(cells(written), quantity="occupancy")
+    assert channel.values.tolist() == [1, 0, UNKNOWN, 1, UNKNOWN, 0, 1]
+
+
+def test_the_users_own_words_and_threshold():
+    keys = {"quantity": "occupancy", "on": ["Belegt", 1], "off": [2, "frei"]}
+    assert one(cells(["belegt", 2, 1, "Frei"]), **keys).values.tolist() == [1, 0, 1, 0]
+    keys = {"quantity": "light_state", "logger": {"on_above": 300}}
+    assert one(cells([0, 299, 420, -999]), **keys).values.tolist() == [0, 0, 1, UNKNOWN]
+
+
+@pytest.mark.parametrize(
+    ("content", "sensor", "keys", "lux"),
+    [
+        (cells([10], "Light (fc)"), "Light (fc)", {}, 107.639),
+        (cells([10], "desk_fc"), "desk_fc", {}, 107.639),
+        (cells([10]), "lux", {"logger": {"unit": "fc"}}, 107.639),
+        (cells([10], "a").replace("\n", "\n,foot-candles\n", 1), "a", {}, 107.639),
+        (cells(["a,10,fc"], "id,v,unit"), "a", {"sensor": "id", "value": "v"}, 107.639),
+        (cells([10], "FC-3 light"), "FC-3 light", {}, 10),
+        (cells(["10 lx"]), "lux", {}, 10),
+        (cells([-0.4]), "lux", {}, 0),
+    ],
+)
+def test_units(content, sensor, keys, lux):
+    assert one(content, sensor, **keys).values.tolist() == [pytest.approx(lux)]
+
+
+@pytest.mark.parametrize(
+    ("content", "quantity", "cause"),
+    [
+        (cells(["on", "standby"] * 9), "occupancy", "such as 'standby'"),
+        (cells(["on", "off"]), "illuminance", "such as 'on', which are not numbers"),
+        (cells(LUX), "light_state", "like a meter's total"),
+        (cells(LUX) + cells(LUX + 1), "illuminance", "several rooms"),
+    ],
+)
+def test_a_sensor_that_makes_no_sense_is_left_out_with_its_cause(content, quantity, cause):
+    channels, (problem,) = read(content, quantity=quantity)
+    assert (channels, cause in problem) == ([], True)
+
+
+def two_sheets(file):
+    with pd.ExcelWriter(file) as book:
+        for room in ("210", "211"):
+            FRAME.to_excel(book, sheet_name=room)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (wide().replace("time", "Times"), "no column 'time'. Did you mean 'Times'?"),
+        (wide().replace("23:10:00", "23:70:00"), "Line 4 has '2024-03-04 23:70:00'"),
+        (wide().replace("2024-03-04 23:10:00", ""), "Line 4 has ''"),
+        (wide().replace("37.5", "37,5", 1), "Line 3 has more cells"),
+        (wide() + FRAME[["time", "lux", "temp"]].to_csv(index=False), "Line 42 begins a second"),
+        (wide(LOCAL.strftime("%m/%d/%Y %H:%M"))[:300], "date order is ambiguous"),
+        (wide(LOCAL + pd.Timedelta(days=5, hours=2)), "02:05:00 does not exist in America/Chicago"),
+        (wide(LOCAL.date), "no time of day"),
+        (as_bytes(FRAME.to_parquet)[:-20], "cut off"),
+        (as_bytes(two_sheets), "Several sheets hold readings (210, 211)"),
+        ("a,b\n1,2\n", "No column of dates"),
+        ("", "empty"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(content, cause):
+    with pytest.raises(ExportError, match=re.escape(cause)):
+        read(content)
+
+
+def test_a_row_that_is_still_being_written_is_left_for_later():
+    assert len(one(wide() + f"{datetime(2024, 3, 5)}"[:7]).values) == len(LUX)
+
+
+def test_a_file_past_the_limits_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(rows, "MAX_TABLE_ROWS", 39)
+    with pytest.raises(ExportError, match="more than 39 rows"):
+        read(as_bytes(FRAME.to_parquet))
