@@ -125,6 +125,7 @@ class Scoring:
         return {
             "events": len(record.events),
             "entries": int(record.events["occupied"].sum()),
+            "inferred_events": int(record.events["light_inferred"].sum()),
             "days": len(record.days),
             "habits_changed_on": changed_on and changed_on.isoformat(),
             "off_after_min": record.timer_min(),

@@ -82,7 +82,10 @@ def _when(row: Mapping[str, Any]) -> str:
 def describe_unscored(office: Mapping[str, Any]) -> Iterator[str]:
     """Why some of an office's events are not scored, beyond the failed checks."""
     if count := office["without_light_state"]:
-        yield f"{count} events have no light state: no Light channel at door or desk covers them."
+        yield (
+            f"{count} events have no light state: no Light channel at door or desk covers them, "
+            "and no desk's illuminance shows it."
+        )
     if count := office["without_daylight"]:
         yield (
             f"{count} events have no daylight: no illuminance logger at the desk covers them, or "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bpm_tasks.method.scoring.names import BASELINES, LEAST_DIFFERENCE
+from bpm_tasks.reporting.lamp import describe_lamp
 
 Status = Mapping[str, Any]
 
@@ -37,6 +38,7 @@ def describe_office(office: Status) -> Iterator[str]:
             yield f"The experiment helps: it lowers the Brier score by {figures}."
         else:
             yield f"The experiment is not shown to help: its gain in Brier score is {figures}."
+    yield from describe_lamp(office)
     if minutes := office["control"]["off_after_min"]:
         yield f"A timer switches the lamp off {minutes:g} minutes after the last motion."
     for logger in office["loggers"]:

@@ -9,6 +9,7 @@ from bpm_tasks.reporting import headline
 from bpm_tasks.reporting.files import describe_files
 from bpm_tasks.reporting.findings import describe_findings
 from bpm_tasks.reporting.html import render
+from bpm_tasks.reporting.lamp import describe_lamp
 from bpm_tasks.reporting.status import lab_status
 
 
@@ -21,6 +22,7 @@ def lab_page(lab: Lab) -> str:
         name=lab.folder.root.name,
         reports=output(lab.folder, "reports").names(),
         describe_findings=describe_findings,
+        describe_lamp=describe_lamp,
         headline=headline,
         describe_replay=of_replay,
         age=_age,

@@ -5,6 +5,7 @@ from typing import Any
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.reporting.lamp import lamp_status
 
 
 def lab_status(lab: Lab) -> dict[str, Any]:
@@ -53,6 +54,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         else "It has no experiment, and nothing has been calibrated.",
         "problem": warehouse.rows("status.problem", office=office)[0].problem,
         **_records(lab, "status.events", office=office)[0],
+        "lamp": lamp_status(warehouse, office),
         "loggers": _records(lab, "status.loggers", office=office),
         "history": _records(lab, "promotion.changes", office=office),
         "findings": _records(lab, "status.findings", office=office),

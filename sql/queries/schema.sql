@@ -35,8 +35,8 @@ INSERT INTO bpm.migrations (name) SELECT unnest(:names) ON CONFLICT DO NOTHING;
 DROP FUNCTION IF EXISTS public.readings_between;
 DROP VIEW IF EXISTS
     bpm.quiet_loggers, bpm.unplaced_readings, public.conflicts, public.decisions, public.events,
-    public.findings, public.lost_files, public.readings, public.rejected_files,
-    public.scored_events, public.traced_readings, public.unlisted_loggers;
+    public.findings, public.light_states, public.lost_files, public.readings,
+    public.rejected_files, public.scored_events, public.traced_readings, public.unlisted_loggers;
 
 -- name: grants_on_views
 -- Statements that give other roles back their access, which a dropped view takes with it.

@@ -1,6 +1,6 @@
 -- name: events
 SELECT day, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on, light_before,
-    absence_s
+    absence_s, light_inferred
 FROM (
     SELECT *, dense_rank() OVER (ORDER BY day DESC) AS days_back
     FROM public.scored_events
@@ -22,6 +22,11 @@ SELECT md5(concat(
         FROM bpm.hours
         WHERE office = :office AND quantity = 'light_state'
             AND hour BETWEEN :first AND :last - interval '1 hour'
+    ),
+    (
+        SELECT string_agg(concat(greatest(since, :first), least(until, :last), light_on), ' ' ORDER BY since)
+        FROM public.light_states
+        WHERE office = :office AND inferred AND until > :first AND since < :last
     )
 ));
 

@@ -14,7 +14,8 @@ FROM (
     SELECT
         count(*) AS events,
         count(*) FILTER (WHERE light_on IS NULL) AS without_light_state,
-        count(*) FILTER (WHERE light_on IS NOT NULL AND work_area_lux IS NULL) AS without_daylight
+        count(*) FILTER (WHERE light_on IS NOT NULL AND work_area_lux IS NULL) AS without_daylight,
+        count(*) FILTER (WHERE light_inferred) AS inferred_events
     FROM public.events
     WHERE office = :office
 ) AS found

@@ -1,5 +1,7 @@
 CREATE OR REPLACE VIEW public.events AS
-SELECT office, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on, light_before
+SELECT
+    office, occurred_at, kind, occupied, leave, outdoor, work_area_lux, light_on, light_before,
+    light_inferred
 FROM bpm.office_events;
 
 -- The events that models are scored on.
@@ -7,7 +9,8 @@ CREATE OR REPLACE VIEW public.scored_events AS
 SELECT
     e.office, e.occurred_at, e.kind, e.occupied, e.leave, e.outdoor, e.work_area_lux, e.light_on,
     e.light_before, e.absence_s,
-    (e.occurred_at AT TIME ZONE o.timezone)::date AS day
+    (e.occurred_at AT TIME ZONE o.timezone)::date AS day,
+    e.light_inferred
 FROM (
     SELECT *, CASE WHEN NOT occupied THEN
         date_part('epoch', lead(occurred_at) OVER (PARTITION BY office ORDER BY occurred_at) - occurred_at)

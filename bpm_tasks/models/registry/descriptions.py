@@ -7,12 +7,12 @@ from bpm_tasks.method.factors import Factors
 from bpm_tasks.models.keys import ModelKey
 
 
-def of_model(office: str, factors: Factors) -> str:
+def of_model(office: str, factors: Factors, card: Mapping[str, Any] | None = None) -> str:
     return (
         f"The chance that the light in {office} is on after its occupant comes or goes. A version "
         "mixes an existing building performance model with a virtual-environment experiment, or "
         "is calibrated to the office's own days, and says how it scored. The alias `augmented` "
-        f"marks the one to use.\n\n{_inputs(factors)}"
+        f"marks the one to use.{_inferred(card or {})}\n\n{_inputs(factors)}"
     )
 
 
@@ -32,6 +32,7 @@ def of_results(
         f"On {card['events']} events of {card['days']} days its Brier score is "
         f"{own['brier']:.3f} (95%: {own['brier_low']:.3f} to {own['brier_high']:.3f}); lower "
         f"is better. Lightswitch-2002's is {card['baselines']['lightswitch_2002']['brier']:.3f}."
+        f"{_inferred(card)}"
     )
     return f"{scored} {of_replay(replay)}" if replay else scored
 
@@ -48,6 +49,15 @@ def of_replay(replay: Mapping[str, Any]) -> str:
     return (
         f"The model gives too {'many' if ours > measured else 'few'} lit hours for this office, "
         f"by more than its own uncertainty explains. {figures}"
+    )
+
+
+def _inferred(card: Mapping[str, Any]) -> str:
+    if not (count := card.get("inferred_events")):
+        return ""
+    return (
+        f" At {count} of the office's {card['events']} scored events, the lamp's state is inferred "
+        "from the desk's illuminance, not measured."
     )
 
 

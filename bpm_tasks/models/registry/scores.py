@@ -29,6 +29,9 @@ def log_scores(run: OfficeRun, scoring: Scoring) -> None:
             for model, scores in scoring.scores.items():
                 _log_version(client, scoring, model, scores)
             log_facts(client, parent_id, _overall(scoring.card), _next_step(run))
+            factors = run.models.training(scoring.training).factors
+            described = descriptions.of_model(run.office, factors, scoring.card)
+            client.update_registered_model(model_name(run.office), described)
         run.state.logged_scoring, run.state.logged_assessment = scoring.id, None
 
 

@@ -15,6 +15,8 @@ from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.reporting.report.canvas import ACCENT, DARK, LIGHT, Picture, panels, picture
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import office_channels
+from bpm_tasks.sensors.inference.office import InferredLamp
+from bpm_tasks.sensors.inference.weeks import stored_stretches
 
 _MARKERS = {"arrival": "^", "return": "o", "leave": "s", "departure": "v"}
 
@@ -75,25 +77,25 @@ def one_day(transaction: Transaction, office: str, zone: ZoneInfo) -> DayInDetai
 
     figure, ((top,), (bottom,)) = panels(2, 1, 4.8, sharex=True, height_ratios=(3, 1.3))
     labels: list[str] = []
+
+    def add_row(label: str, line: states.Timeline, colour: str) -> None:
+        shown = (line.states == states.ON) & (line.ends_ms > since_ms) & (line.starts_ms < until_ms)
+        spans = zip(hour(line.starts_ms[shown]), line.durations_ms[shown] / HOUR_MS, strict=True)
+        bottom.broken_barh(list(spans), (len(labels) - 0.35, 0.7), color=colour, lw=0)
+        labels.append(label)
+
     for channel in office_channels(transaction, office):
         if not channel.since_ms < until_ms or not since_ms < channel.until_ms:
             continue
         if channel.quantity != "illuminance":
-            line = channel.timeline(transaction)
-            shown = (
-                (line.states == states.ON) & (line.ends_ms > since_ms) & (line.starts_ms < until_ms)
-            )
-            spans = list(
-                zip(hour(line.starts_ms[shown]), line.durations_ms[shown] / HOUR_MS, strict=True)
-            )
-            colour = DARK if channel.quantity == "occupancy" else LIGHT
-            bottom.broken_barh(spans, (len(labels) - 0.35, 0.7), color=colour, lw=0)
-            labels.append(
-                f"{'Motion' if channel.quantity == 'occupancy' else 'Light on'}, {channel.place}"
-            )
+            name, colour = ("Motion", DARK) if channel.is_motion else ("Light on", LIGHT)
+            add_row(f"{name}, {channel.place}", channel.timeline(transaction), colour)
         elif channel.place == "desk":
             times_ms, lux = channel.readings(transaction, since_ms, until_ms)
             top.plot(hour(times_ms), lux, color=LIGHT, lw=1, label="Desk sensor")
+    if any(event.light_inferred for event in events):
+        inferred = InferredLamp.of(stored_stretches(transaction, office))
+        add_row("Light on, inferred", inferred.timeline, LIGHT)
     for kind, marker in _MARKERS.items():
         top.plot([], [], marker, color=ACCENT, mfc="white", label=kind.capitalize())
     for event in events:

@@ -17,7 +17,9 @@ from bpm_tasks.method.lamp.steps import Visits
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import office_channels, state_timelines
 from bpm_tasks.sensors.events.decisions import DEPARTURE_MS
-from bpm_tasks.sensors.events.whole_office import held_back_ms, presence_and_light
+from bpm_tasks.sensors.events.whole_office import held_back_ms, presence_and_any_light
+from bpm_tasks.sensors.inference.office import InferredLamp
+from bpm_tasks.sensors.inference.weeks import stored_stretches
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,8 @@ class Recording:
     @classmethod
     def read(cls, transaction: Transaction, office: str, zone: ZoneInfo) -> Self:
         timelines = state_timelines(transaction, office_channels(transaction, office))
-        presence, light = presence_and_light(timelines, zone)
+        inferred = InferredLamp.of(stored_stretches(transaction, office))
+        presence, light = presence_and_any_light(timelines, inferred, zone)
         return cls(
             presence,
             states.without_flicker(light),

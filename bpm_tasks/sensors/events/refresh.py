@@ -26,9 +26,16 @@ from bpm_tasks.sensors.events.channels import (
 from bpm_tasks.sensors.events.decisions import decisions
 from bpm_tasks.sensors.events.hours import summarise_hours
 from bpm_tasks.sensors.events.timeouts import measure_timeout
-from bpm_tasks.sensors.events.whole_office import held_back_ms, office_light, presence_and_light
+from bpm_tasks.sensors.events.whole_office import (
+    held_back_ms,
+    office_light,
+    presence_and_any_light,
+    presence_and_light,
+)
+from bpm_tasks.sensors.inference.office import InferredLamp, known_stretches
+from bpm_tasks.sensors.inference.weeks import infer_changed_weeks, stored_stretches
 
-EVENTS_VERSION = 3
+EVENTS_VERSION = 4
 STAY_DAYLIGHT_EVERY_MS = 10 * MINUTE_MS
 
 
@@ -49,14 +56,21 @@ def refresh_events(lab: Lab, office: str) -> int:
         if have_moved:
             days |= set(transaction.run("events.recorded_days", office=office).scalars())
         lines = [line for _, line in timelines]
-        presence, light = presence_and_light(timelines, lab.settings.zone)
+        presence, measured = presence_and_light(timelines, lab.settings.zone)
         summarise_hours(transaction, office, channels, timelines, _touched_days(days, lines))
         held_before = held_back_ms(transaction, office)
-        run_checks(transaction, office, lab.settings, channels, timelines, presence, light)
+        # An inferred lamp agrees with its desk by construction, so the checks do not see it.
+        run_checks(transaction, office, lab.settings, channels, timelines, presence, measured)
         # The lamp's share is not measured in a failed stretch, which bears on the days after it.
         days |= _days_between(held_before, held_back_ms(transaction, office))
+        infer_changed_weeks(transaction, office, channels)
+        inferred = InferredLamp.of(stored_stretches(transaction, office))
+        days |= _store_light_states(transaction, office, measured, inferred.timeline)
+        presence, light = presence_and_any_light(timelines, inferred, lab.settings.zone)
         touched_days = _touched_days(days, lines)
-        return _redo(transaction, office, settings, channels, presence, light, touched_days)
+        return _redo(
+            transaction, office, settings, channels, presence, light, measured, touched_days
+        )
 
 
 def offices_with_changed_days(lab: Lab) -> list[str]:
@@ -91,6 +105,22 @@ def _without_timeouts(
     return channels, timelines, measured != before
 
 
+def _store_light_states(
+    transaction: Transaction, office: str, measured: states.Timeline, inferred: states.Timeline
+) -> set[int]:
+    """Returns the days whose states have changed."""
+    stored = set(map(tuple, transaction.rows("lamp.stretches", office=office)))
+    known = set(known_stretches(measured, inferred))
+    removed, added = stored - known, known - stored
+    transaction.run("lamp.remove_stretches", office=office, starts_ms=[row[0] for row in removed])
+    transaction.insert("lamp.add_stretches", ((office, *row) for row in sorted(added)))
+    days: set[int] = set()
+    for light_on in (False, True):
+        before_ms, now_ms = ([r[:2] for r in rows if r[2] == light_on] for rows in (removed, added))
+        days |= _days_between(before_ms, now_ms)
+    return days
+
+
 def _days_between(before_ms: list[tuple[int, int]], now_ms: list[tuple[int, int]]) -> set[int]:
     """The days of which one list of stretches covers another part than the other does."""
     before, now = (
@@ -122,13 +152,21 @@ def _redo(
     channels: list[OfficeChannel],
     presence: states.Timeline,
     light: states.Timeline,
+    measured: states.Timeline,
     touched_days: Integers,
 ) -> int:
     found, doubted_ms = decisions(presence, light), held_back_ms(transaction, office)
 
-    stored = {to_ms(row[0]): row[1:] for row in transaction.rows("events.stored", office=office)}
+    stored = {
+        to_ms(row[0]): row[1:] for row in transaction.rows("lamp.stored_events", office=office)
+    }
     lit = (_optional(state, bool) for state in (found.light_on, found.light_before))
-    columns = zip(found.kind, found.occupied.tolist(), found.leave, *lit, strict=True)
+    unaided = decisions(presence, measured)
+    is_inferred = np.isnan(unaided.light_on) & ~np.isnan(found.light_on)
+    is_inferred |= np.isnan(unaided.light_before) & ~np.isnan(found.light_before)
+    columns = zip(
+        found.kind, found.occupied.tolist(), found.leave, *lit, is_inferred.tolist(), strict=True
+    )
     events = dict(zip(found.times_ms.tolist(), columns, strict=True))
     redone = np.isin(found.times_ms // DAY_MS, touched_days)
     redone |= np.array(
@@ -166,7 +204,7 @@ def _redo(
     written = [(from_ms(ms), *row) for ms, row in rows.items() if stored.get(ms) != row]
     removed = [from_ms(ms) for ms in stored.keys() - events.keys()]
     transaction.run("events.remove", office=office, times=removed + [row[0] for row in written])
-    transaction.insert("events.add", [(office, *row) for row in written])
+    transaction.insert("lamp.add_events", [(office, *row) for row in written])
     return len(written) + len(removed)
 
 

@@ -7,6 +7,7 @@ from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.channels import ChannelTimelines
 from bpm_tasks.sensors.events.visitors import occupant_presence
+from bpm_tasks.sensors.inference.office import InferredLamp, measured_or_inferred
 
 
 def lamp_timelines(timelines: ChannelTimelines) -> ChannelTimelines:
@@ -17,11 +18,25 @@ def lamp_timelines(timelines: ChannelTimelines) -> ChannelTimelines:
 def presence_and_light(
     timelines: ChannelTimelines, zone: ZoneInfo
 ) -> tuple[states.Timeline, states.Timeline]:
-    """The whole office's two states, from those of its channels."""
-    motion = [(c, line) for c, line in timelines if c.is_motion]
-    occupancy = states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
+    """The whole office's two states, from those of its channels. The lamp is the measured one."""
     light = office_light(timelines)
-    return occupant_presence(occupancy, light, zone), light
+    return occupant_presence(_occupancy(timelines), light, zone), light
+
+
+def presence_and_any_light(
+    timelines: ChannelTimelines, inferred: InferredLamp, zone: ZoneInfo
+) -> tuple[states.Timeline, states.Timeline]:
+    """The same, with the inferred lamp wherever none is measured."""
+    measured = office_light(timelines)
+    light = measured_or_inferred(measured, inferred.timeline)
+    presence = occupant_presence(_occupancy(timelines), light, zone)
+    events_ms = presence.starts_ms[presence.observed]
+    return presence, measured_or_inferred(measured, inferred.timed_by(events_ms))
+
+
+def _occupancy(timelines: ChannelTimelines) -> states.Timeline:
+    motion = [(c, line) for c, line in timelines if c.is_motion]
+    return states.any_on([line for _, line in motion], [c.until_ms for c, _ in motion])
 
 
 def office_light(timelines: ChannelTimelines) -> states.Timeline:

@@ -1,0 +1,1 @@
+"""The lamp's state from a desk's illuminance alone. Presence is never an input."""
