@@ -11,6 +11,7 @@ from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
 
 GROUPS = (
     "ingest",
+    "tables",
     "query",
     "growth",
     "train",
@@ -21,6 +22,7 @@ GROUPS = (
     "habits",
     "rooms",
     "mishaps",
+    "inference",
 )
 
 for name in SHARED_SERVERS:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ ROOMS, MINUTES_AT_ONCE = 100, 720
 SENSORS = [f"room{room}_{kind}" for room in range(ROOMS) for kind in ("lux", "motion", "lamp")]
 
 
-def half_days(rows: int):
+def half_days(rows: int) -> Iterator[pa.Table]:
     """Each sensor is sampled every minute. Rooms are lit while in use, from 8:00 to 17:00."""
     for first in range(0, rows // len(SENSORS), MINUTES_AT_ONCE):
         rng, minutes = np.random.default_rng(first), first + np.arange(MINUTES_AT_ONCE)

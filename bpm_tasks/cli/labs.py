@@ -47,7 +47,7 @@ def init(
     from tzlocal import get_localzone_name
 
     from bpm_tasks.lab.scaffold import make_empty_lab
-    from bpm_tasks.lab.settings import known_timezone
+    from bpm_tasks.lab.section import known_timezone
 
     try:
         timezone = known_timezone(timezone or get_localzone_name() or "UTC")

@@ -1,7 +1,5 @@
 """`lab.toml`, checked."""
 
-import difflib
-import fnmatch
 import itertools
 import re
 import tomllib
@@ -9,15 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     ValidationError,
@@ -27,44 +22,12 @@ from pydantic import (
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.text import decode
 from bpm_tasks._util.times import DateOrder
+from bpm_tasks.lab.loggers import Logger, SensorTable, fits
+from bpm_tasks.lab.section import AnyCase, Names, OneOrMore, Section, Timezone, explain
 from bpm_tasks.method.settings import MethodSettings
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
 END = datetime(9000, 1, 1, tzinfo=UTC)
-SENSOR_JOINER = "/"  # Between the cells, where several columns say which sensor a row is of.
-
-
-def known_timezone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone; use a name like America/Chicago") from None
-    return name
-
-
-def _typed_date(value: Any) -> Any:
-    """A date in quotes means the same as one without."""
-    if isinstance(value, str):
-        return date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
-    return value
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _joined(value: Any) -> Any:
-    return SENSOR_JOINER.join(map(str, value)) if isinstance(value, list) else value
-
-
-def _fits(path: str, pattern: str) -> bool:
-    """Whether the pattern matches the file's name, or its path below the source."""
-    candidates = PurePosixPath(path).name, path
-    return any(fnmatch.fnmatchcase(each.lower(), pattern.lower()) for each in candidates)
 
 
 def _without_password(source: str) -> str:
@@ -74,89 +37,7 @@ def _without_password(source: str) -> str:
 
 
 Source = Annotated[str, AfterValidator(_without_password)]
-AnyCase = BeforeValidator(_lower)
-Moment = Annotated[datetime | date, BeforeValidator(_typed_date)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 PlainName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-        allow_inf_nan=False,
-    )
-
-
-class SensorTable(Section):
-    """Files that are not HOBO exports. A column is named by its heading, or numbered from 1."""
-
-    files: str
-    time: Annotated[Names, Field(min_length=1, max_length=3)]
-    sensor: Names = ()
-    value: str | None = None
-    timezone: Annotated[str, AfterValidator(known_timezone)] | None = None
-    date_order: Annotated[DateOrder | None, AnyCase] = None
-    on: Names = ()
-    off: Names = ()
-    silent_after_min: float | None = Field(default=None, ge=5)
-
-    @model_validator(mode="after")
-    def _long_or_wide(self) -> Self:
-        if bool(self.sensor) != bool(self.value):
-            raise ValueError("a long table needs both `sensor` and `value`, and a wide one neither")
-        return self
-
-
-class Logger(Section):
-    """One HOBO logger, or one sensor of a table, at one place, for a time."""
-
-    serial: str | None = None
-    files: str | None = None
-    table: str | None = None
-    sensor: Annotated[str | None, BeforeValidator(_joined)] = None
-    quantity: Annotated[Literal["illuminance", "occupancy", "light_state"] | None, AnyCase] = None
-    unit: Annotated[Literal["lux", "fc"] | None, AnyCase] = None
-    on_above: float | None = None
-    saturates_lux: float | None = Field(default=None, gt=0)
-    place: Annotated[Literal["door", "desk", "window"], AnyCase]
-    since: Moment | None = Field(default=None, alias="from")
-    until: Moment | None = None
-    date_order: Annotated[DateOrder | None, AnyCase] = None
-    clock_ahead_s: float = Field(default=0, ge=-86_400, le=86_400)
-    clock_drift_s_per_day: float = Field(default=0, ge=-600, le=600)
-    clock_set: Moment | None = None
-    occupancy_timeout_s: float | None = Field(default=None, ge=0, le=3600)
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        of_tables = self.sensor, self.quantity, self.unit, self.on_above, self.saturates_lux
-        if self.table or any(key is not None for key in of_tables):
-            if self.serial or self.files or not (self.table and self.sensor and self.quantity):
-                raise ValueError(
-                    "a table's sensor needs `table`, `sensor` and `quantity`, "
-                    "in place of `serial` or `files`"
-                )
-        elif not self.serial and not self.files:
-            raise ValueError("a logger needs `serial`, `files` or `table`")
-        if self.on_above is not None and self.quantity == "illuminance":
-            raise ValueError("`on_above` turns numbers into a state, so it is not for illuminance")
-        if self.clock_drift_s_per_day and self.clock_set is None:
-            raise ValueError("`clock_drift_s_per_day` needs `clock_set`, when the drift began")
-        return self
-
-    @property
-    def key(self) -> str:
-        """What the warehouse calls this logger."""
-        if self.table:
-            threshold = "" if self.on_above is None else f">{self.on_above:g}"
-            return f"{self.table}:{self.sensor}{threshold}"
-        return self.serial or str(self.files)
-
-    def claims(self, path: str) -> bool:
-        return self.files is not None and _fits(path, self.files)
 
 
 class Office(Section):
@@ -199,13 +80,13 @@ class Placement:
 
 
 class LabSettings(Section):
-    timezone: Annotated[str, AfterValidator(known_timezone)]
-    sources: Annotated[tuple[Source, ...], BeforeValidator(_listed)] = ("inbox",)
-    connections: dict[str, str] = {}
+    timezone: Timezone
+    sources: Annotated[tuple[Source, ...], OneOrMore] = ("inbox",)
+    connections: dict[str, str] = Field(default_factory=dict)
     date_order: Annotated[DateOrder | None, AnyCase] = None
     quiet_after_days: float = Field(default=7, gt=0, le=36_500)
-    tables: dict[PlainName, SensorTable] = {}
-    offices: dict[PlainName, Office] = {}
+    tables: dict[PlainName, SensorTable] = Field(default_factory=dict)
+    offices: dict[PlainName, Office] = Field(default_factory=dict)
     method: MethodSettings = MethodSettings()
     promotion: PromotionSettings = PromotionSettings()
     airflow: AirflowSettings = AirflowSettings()
@@ -264,7 +145,7 @@ class LabSettings(Section):
         return [
             name
             for name, table in self.tables.items()
-            if any(_fits(each, table.files) for each in names)
+            if any(fits(each, table.files) for each in names)
         ]
 
     def instant(self, moment: date) -> datetime:
@@ -303,29 +184,3 @@ def read_settings(path: Path) -> LabSettings:
         raise UserError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
         raise UserError(f"{path}: {explain(error)}") from None
-
-
-def explain(error: ValidationError) -> str:
-    """Each mistake by the name of its key."""
-    return "; ".join(dict.fromkeys(_explain_one(mistake) for mistake in error.errors()))
-
-
-def _explain_one(mistake: Any) -> str:
-    where = "".join(
-        f"[{part + 1}]" if isinstance(part, int) else f".{part}"
-        for part in mistake["loc"]
-        if part not in ("[key]", "constrained-float", "literal[False]")
-    ).lstrip(".")
-    if mistake["type"] == "extra_forbidden":
-        sections: list[type[BaseModel]] = [*Section.__subclasses__(), MethodSettings]
-        keys = [f.alias or name for one in sections for name, f in one.model_fields.items()]
-        close = difflib.get_close_matches(str(mistake["loc"][-1]), keys, n=1)
-        if close == [mistake["loc"][-1]]:
-            return f"`{where}` belongs under another heading"
-        return f"unknown key `{where}`" + (f" (did you mean `{close[0]}`?)" if close else "")
-    if mistake["type"] == "missing":
-        return f"`{where}` is missing"
-    if mistake["loc"][-1:] == ("[key]",):
-        return f"`{where}`: a name has only letters, digits, dots, dashes and underscores"
-    message = str(mistake["msg"]).removeprefix("Value error, ")
-    return f"`{where}`: {message}" if where else message

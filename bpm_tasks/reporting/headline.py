@@ -38,6 +38,11 @@ def describe_office(office: Status) -> Iterator[str]:
             yield f"The experiment helps: it lowers the Brier score by {figures}."
         else:
             yield f"The experiment is not shown to help: its gain in Brier score is {figures}."
+    if office["shared"]:
+        yield (
+            "Presence comes from several desks or a count of people, from the first in to the last "
+            "out. So the model is the room's, and not one person's."
+        )
     yield from describe_lamp(office)
     if minutes := office["control"]["off_after_min"]:
         yield f"A timer switches the lamp off {minutes:g} minutes after the last motion."

@@ -5,6 +5,7 @@ from typing import Any
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.reporting.files import table_problems
 from bpm_tasks.reporting.lamp import lamp_status
 
 
@@ -20,6 +21,7 @@ def lab_status(lab: Lab) -> dict[str, Any]:
         "conflicts": _records(lab, "status.conflicts"),
         "withdrawn": _records(lab, "status.withdrawn"),
         "unlisted_loggers": _records(lab, "status.unlisted_loggers"),
+        "table_problems": list(table_problems(lab.warehouse)),
     }
 
 
@@ -55,6 +57,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "problem": warehouse.rows("status.problem", office=office)[0].problem,
         **_records(lab, "status.events", office=office)[0],
         "lamp": lamp_status(warehouse, office),
+        "shared": warehouse.rows("status.is_shared", office=office)[0].is_shared,
         "loggers": _records(lab, "status.loggers", office=office),
         "history": _records(lab, "promotion.changes", office=office),
         "findings": _records(lab, "status.findings", office=office),

@@ -18,7 +18,7 @@ CREATE TABLE bpm.table_files (
     first_ms bigint NOT NULL,
     last_ms bigint NOT NULL,
     pulses_ms bytea NOT NULL,  -- the start and end of each run of rows, as little-endian int64
-    problems text[] NOT NULL,  -- why some listed sensors were left out
+    problems text[] NOT NULL,  -- what was left out, and why
     PRIMARY KEY (sha256, table_name)
 );
 

@@ -68,6 +68,27 @@ LEFT JOIN bpm.measured_timeouts AS m ON (p.office, p.logger, p.since) = (m.offic
 WHERE p.office = :office
 ORDER BY p.place ASC, p.logger ASC, p.until DESC;
 
+-- name: is_shared
+-- Whether a sensor has counted more than one person, or two desks had a motion sensor at one time.
+WITH motion AS (
+    SELECT p.logger, p.place, p.since, p.until
+    FROM bpm.placements AS p
+    WHERE p.office = :office
+        AND EXISTS (SELECT FROM bpm.series AS s WHERE s.logger = p.logger AND s.quantity = 'occupancy')
+)
+
+SELECT
+    EXISTS (
+        SELECT FROM motion AS m
+        INNER JOIN bpm.table_sensors AS t ON m.logger = t.logger
+        WHERE t.counts_people
+    )
+    OR EXISTS (
+        SELECT FROM motion AS a
+        INNER JOIN motion AS b ON a.logger < b.logger AND a.since < b.until AND b.since < a.until
+        WHERE a.place = 'desk' AND b.place = 'desk'
+    ) AS is_shared;
+
 -- name: problem
 SELECT string_agg(DISTINCT value, ' ') AS problem
 FROM bpm.office_state

@@ -142,3 +142,12 @@ CROSS JOIN LATERAL (
 WHERE p.table_name IS NOT NULL AND NOT EXISTS (SELECT FROM bpm.series AS s WHERE s.logger = p.logger)
     AND NOT coalesce(p.sensor = ANY(found.sensors), false)
 ORDER BY p.table_name, p.sensor;
+
+-- name: left_out
+-- A problem that many files share is told once, with the latest of them.
+SELECT t.table_name, problem, (array_agg(e.paths[1] ORDER BY t.last_ms DESC))[1] AS file
+FROM bpm.table_files AS t
+INNER JOIN bpm.exports AS e ON t.sha256 = e.sha256
+CROSS JOIN unnest(t.problems) AS problem
+GROUP BY t.table_name, problem
+ORDER BY t.table_name, problem;

@@ -7,11 +7,7 @@ WHERE f.problem IS NOT NULL OR e.state = 'rejected'
 UNION ALL
 SELECT 'archive', paths[1], reason
 FROM bpm.exports AS e
-WHERE was_loaded AND NOT EXISTS (SELECT FROM bpm.source_files AS f WHERE f.sha256 = e.sha256)
-UNION ALL
-SELECT 'archive', e.paths[1], 'One sensor is left out: ' || unnest(t.problems)
-FROM bpm.table_files AS t
-INNER JOIN bpm.exports AS e ON t.sha256 = e.sha256;
+WHERE was_loaded AND NOT EXISTS (SELECT FROM bpm.source_files AS f WHERE f.sha256 = e.sha256);
 
 -- Loggers whose readings are kept, but which lab.toml puts in no office.
 CREATE OR REPLACE VIEW public.unlisted_loggers AS

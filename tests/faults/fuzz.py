@@ -1,4 +1,4 @@
-"""Mutates exports of every dialect, which the reader must read soundly or refuse.
+"""Mutates exports and tables of every kind, which the readers must read soundly or refuse.
 
 `python -m tests.faults.fuzz SECONDS [FIRST_SEED]` prints the seed of each file that breaks it.
 """
@@ -9,17 +9,26 @@ import random
 import re
 import sys
 import time
+import tomllib
 import traceback
 import warnings
 import zipfile
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from bpm_tasks.exports import ExportError, read_export
+from bpm_tasks.sensors.events.states import NO_VALUE
+from bpm_tasks.sensors.tables.containment import RowDigests
+from bpm_tasks.sensors.tables.suggestion import lines_to_paste
+from bpm_tasks.sensors.tables.survey import is_other_table, survey
 from tests.exports.writer import DIALECTS, regular_times, write_export
 from tests.labs import ux90
+from tests.sensors.tables import layouts
+from tests.sensors.tables.systems import QUANTITIES
 
 TOKENS = (
     *(b",", b";", b"\t", b'"', b"\r", b"\n", b"\0", b" ", b"-", b"/", b":", b".", b"(", b")"),
@@ -81,9 +90,7 @@ def mutate(content, rng):
     return content
 
 
-def mutant(seed):
-    rng = random.Random(seed)
-    content = rng.choice(samples())
+def mutant(content, rng):
     if not content.startswith(b"PK") or rng.random() < 0.2:
         return mutate(content, rng)
     buffer = io.BytesIO()
@@ -96,12 +103,13 @@ def mutant(seed):
     return buffer.getvalue()
 
 
-def check(seed):
+def check_export(seed):
     """Returns whether the file was read."""
+    rng = random.Random(seed)
     options = {"timezone": "America/Chicago", "date_order": "mdy"} if seed % 4 else {}
     try:
         with warnings.catch_warnings(action="error"):
-            export = read_export(mutant(seed), **options)
+            export = read_export(mutant(rng.choice(samples()), rng), **options)
     except ExportError:
         return False
     export.summary()
@@ -119,12 +127,42 @@ def check(seed):
     return True
 
 
+def check_table(seed):
+    """Does all that ingestion and `bpm read` do with it. Returns whether it gave readings."""
+    rng = random.Random(seed)
+    content, sensor, keys = rng.choice([*layouts.LAYOUTS.values()])
+    content = mutant(content.encode() if isinstance(content, str) else content, rng)
+    with warnings.catch_warnings(action="error"):
+        with suppress(ExportError):
+            if (
+                is_other_table(io.BytesIO(content))
+                and (found := survey(io.BytesIO(content), None)).sensors
+            ):
+                tomllib.loads("\n".join(lines_to_paste(found, Path("a.csv"), None)))
+        try:
+            file = layouts.table_file(content, [sensor], rng.choice([*QUANTITIES.values()]), **keys)
+        except ExportError:
+            return False
+        channels = [channel for _, channel in file.channels()]
+        assert RowDigests(layouts.scan(content, **keys))
+    "".join([*file.sensors, *file.problems]).encode()
+    assert "\0" not in "".join([*file.sensors, *file.problems])  # PostgreSQL would refuse it.
+    for channel in channels:
+        assert len(channel.times_ms) == len(channel.values) > 0
+        assert (np.diff(channel.times_ms) > 0).all()
+        assert np.isin(channel.times_ms // 60_000 * 60_000, file.minutes_ms).all()
+        assert np.all(
+            (channel.values == NO_VALUE) | (channel.values >= 0) & (channel.values <= 2e6)
+        )
+    return bool(channels)
+
+
 if __name__ == "__main__":
     seconds, first = float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
     deadline, read, places = time.monotonic() + seconds, 0, set()
     for seed in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count(first)):
         try:
-            read += check(seed)
+            read += (check_export if seed % 2 else check_table)(seed // 2)
         except BaseException as error:  # A panic in the workbook library is no Exception.
             if isinstance(error, KeyboardInterrupt):
                 raise

@@ -45,4 +45,8 @@ def test_a_huge_or_malformed_file_is_refused_under_a_cap_on_memory(tmp_path, kin
 
 
 def test_mutated_exports_are_read_soundly_or_refused():
-    assert 200 < sum(map(fuzz.check, range(1500))) < 1300
+    assert 200 < sum(map(fuzz.check_export, range(1500))) < 1300
+
+
+def test_mutated_tables_are_read_soundly_or_refused():
+    assert 20 < sum(map(fuzz.check_table, range(150))) < 130

@@ -8,7 +8,7 @@ from bpm_tasks._util.arrays import Floats, Times
 from bpm_tasks._util.times import HOUR_MS
 from bpm_tasks.exports import Channel
 from bpm_tasks.exports.limits import MAX_LUX
-from bpm_tasks.lab.settings import Logger
+from bpm_tasks.lab.loggers import Logger
 from bpm_tasks.sensors.events.states import NO_VALUE
 
 _NOISE_LUX = 10  # A sensor in the dark may read a little below zero.

@@ -13,10 +13,11 @@ from bpm_tasks._util.arrays import Codes
 from bpm_tasks.exports.cells import take
 from bpm_tasks.exports.columns import lux_per_unit
 from bpm_tasks.exports.words import fold
-from bpm_tasks.lab.settings import Logger, SensorTable
+from bpm_tasks.lab.loggers import Logger, SensorTable
 from bpm_tasks.sensors.tables.channel import TableChannel, UnusableError, table_channel
+from bpm_tasks.sensors.tables.home_assistant import last_hourly_mean_ms
 from bpm_tasks.sensors.tables.rows import Batch
-from bpm_tasks.sensors.tables.scan import Scan, Stamped
+from bpm_tasks.sensors.tables.scan import Scan, Stamped, sensor_name
 from bpm_tasks.sensors.tables.spill import Spill
 from bpm_tasks.sensors.tables.stamps import Written
 from bpm_tasks.sensors.tables.values import ValueReader
@@ -34,7 +35,7 @@ class TableFile:
     ) -> None:
         self.table = name
         self.rows = 0
-        self.problems: list[str] = []  # Of sensors that were left out. `channels` finds them.
+        self.problems: list[str] = []  # What was left out, and why. `channels` finds most.
         self._scan, self._loggers, self._is_long = scan, loggers, bool(table.value)
         listed = dict.fromkeys(str(logger.sensor) for logger in loggers)
         self._groups = {sensor: group for group, sensor in enumerate(listed)}
@@ -63,7 +64,14 @@ class TableFile:
             self.rows += int(stamped.has_stamp.sum())
             if parts := list(self._long(stamped) if self._is_long else self._wide(stamped)):
                 self._records.add(*map(np.concatenate, zip(*parts, strict=True)))
-        self.minutes_ms = scan.calendar.settle()
+        minutes_ms = scan.calendar.settle()
+        self._last_mean_ms = last_hourly_mean_ms(scan.layout, minutes_ms)
+        self.minutes_ms = minutes_ms[minutes_ms > self._last_mean_ms]
+        if self._last_mean_ms:
+            self.problems.append(
+                "its first rows are Home Assistant's hourly means, and are left out. Download "
+                "within ten days, or raise `purge_keep_days`."
+            )
 
     def channels(self) -> Iterator[tuple[str, TableChannel]]:
         """Each with its logger's key. A sensor with very many rows gives several."""
@@ -72,7 +80,7 @@ class TableFile:
                 for channel in self._channels_of(logger, self._groups[str(logger.sensor)]):
                     yield logger.key, channel
             except UnusableError as error:
-                self.problems.append(f"{logger.sensor} {error}")
+                self.problems.append(f"{logger.sensor} is left out. It {error}")
 
     def _channels_of(self, logger: Logger, group: int) -> Iterator[TableChannel]:
         if self._odd_cells[group] > self._cells[group] / 20:
@@ -85,8 +93,9 @@ class TableFile:
             written = Written(records["dates"], records["ms"].astype(np.int64))
             times_ms = self._scan.calendar.instants_ms(written)
             resolution = float(self._resolution[group]) * factor
-            numbers = records["number"] * factor
-            yield table_channel(logger, times_ms, numbers, resolution, self._is_long)
+            if (is_kept := times_ms > self._last_mean_ms).any():
+                numbers = records["number"][is_kept] * factor
+                yield table_channel(logger, times_ms[is_kept], numbers, resolution, self._is_long)
 
     def _has_column(self, group: int) -> bool:
         return self._columns[group] is not None
@@ -100,7 +109,8 @@ class TableFile:
     def _long(self, stamped: Stamped) -> Iterator[tuple[Codes, NDArray[Any]]]:
         names, codes = self._scan.sensors(stamped.batch)
         self.sensors.update(names[code] for code in np.unique(codes[stamped.has_stamp]))
-        groups = np.array([self._groups.get(name, -1) for name in names])[codes]
+        listed = {sensor_name(sensor): group for sensor, group in self._groups.items()}
+        groups = np.array([listed.get(name, -1) for name in names])[codes]
         rows = np.flatnonzero(stamped.has_stamp & (groups >= 0))
         for column in self._readers if len(rows) else ():
             self._note_units(stamped.batch, rows, groups[rows])

@@ -61,6 +61,8 @@ def open_rows(file: IO[bytes], time_heading: str = "") -> Rows:
             if first.strip()
             else "The file is empty. Copy or export it again.",
         )
+    if "\0" in layout.text_above:
+        raise ExportError("damaged", "Its header is overwritten with zero bytes. Export it again.")
     body = "\n".join(lines[layout.lines_above :])
     return Rows(layout, _grids(itertools.chain([body], blocks), layout))
 
@@ -82,6 +84,12 @@ def _whole_lines(file: IO[bytes], is_utf16: bool) -> Iterator[str]:
 def _grids(blocks: Iterator[str], layout: Layout) -> Iterator[Grid]:
     line, width = layout.lines_above + 1, len(layout.headings)
     for block in filter(None, blocks):
+        if (at := block.find("\0")) >= 0:
+            line += block.count("\n", 0, at)
+            raise ExportError(
+                "damaged",
+                f"Line {line} is overwritten with zero bytes, as after a power cut. Delete it.",
+            )
         grid = Grid(block, layout.delimiter, line)
         line += len(grid)
         if not grid.ends_in_newline and grid.widths[-1] < width:
@@ -160,7 +168,7 @@ def _parquet_rows(file: IO[bytes]) -> Rows:
         parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=BLOCK_BYTES)
     except (pa.ArrowException, OSError) as error:
         raise cut_off from error
-    headings = parquet.schema_arrow.names
+    headings = [name.replace("\0", "") for name in parquet.schema_arrow.names]
     check_size(parquet.metadata.num_rows, MAX_TABLE_ROWS, "rows")
     check_size(len(headings), MAX_COLUMNS, "columns")
     sample = [

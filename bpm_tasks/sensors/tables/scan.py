@@ -1,7 +1,7 @@
 """One pass over a table's file, as `lab.toml` describes it: each row's time and its sensor."""
 
-import difflib
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -10,19 +10,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bpm_tasks._util.arrays import Codes, Flags
+from bpm_tasks._util.names import suggest
 from bpm_tasks._util.times import DateOrder
 from bpm_tasks.exports.errors import ExportError
-from bpm_tasks.lab.settings import SENSOR_JOINER, SensorTable
+from bpm_tasks.lab.loggers import SENSOR_JOINER, SensorTable
 from bpm_tasks.sensors.tables.rows import Batch, is_filled, open_rows
 from bpm_tasks.sensors.tables.stamps import Calendar, Written
-
-_NAMES_SHOWN = 12
 
 
 class Stamped(NamedTuple):
     batch: Batch
     written: Written
     has_stamp: Flags
+
+
+def sensor_name(text: str) -> str:
+    """One spelling for what looks alike, such as a no-break space or a Mac's accents."""
+    return unicodedata.normalize("NFKC", text).replace("\0", "").strip()
 
 
 class Scan:
@@ -62,8 +66,10 @@ class Scan:
         joiner = pa.scalar(SENSOR_JOINER, pa.large_string())
         names = pc.binary_join_element_wise(*columns, joiner) if len(columns) > 1 else columns[0]
         encoded = pc.dictionary_encode(names)
-        unquoted = [name.replace('""', '"') for name in encoded.dictionary.to_pylist()]
-        return unquoted, np.asarray(encoded.indices)
+        distinct = encoded.dictionary.to_pylist()
+        return [sensor_name(name.replace('""', '"')) for name in distinct], np.asarray(
+            encoded.indices
+        )
 
     def _check_unstamped(
         self, batch: Batch, times: pa.Array, lacks_stamp: Flags, is_unreadable: Flags
@@ -93,10 +99,3 @@ class Scan:
     @property
     def _time_heading(self) -> str:
         return self.layout.headings[self.time_columns[0]]
-
-
-def suggest(wanted: str, names: Sequence[str]) -> str:
-    if close := difflib.get_close_matches(wanted, names, n=1):
-        return f"Did you mean {close[0]!r}?"
-    more = ", and more" if len(names) > _NAMES_SHOWN else ""
-    return f"There are: {', '.join(filter(None, names[:_NAMES_SHOWN]))}{more}."

@@ -18,7 +18,7 @@ from bpm_tasks.exports.stamps import Stamps, match_stamp, parse_stamps
 from bpm_tasks.exports.zone_names import offset_at, stated_zone
 from bpm_tasks.exports.zones import ClockChange, clock_changes, show_local
 
-_NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?")
+_NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?", re.ASCII)
 _ZONE_NAME = re.compile(r"(?<=[\dmM]) ([A-Z]{1,3}[SDE]T|MES?Z)$")
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
 _FIRST_MS, _LAST_MS = 631_152_000_000, 3_786_912_000_000  # The years 1990 to 2089.

@@ -12,7 +12,7 @@ from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.numbers import marks_of_shape
 from bpm_tasks.exports.stamps import match_stamp
 from bpm_tasks.exports.words import fold
-from bpm_tasks.lab.settings import SensorTable
+from bpm_tasks.lab.loggers import SensorTable
 from bpm_tasks.sensors.tables.layout import Layout
 from bpm_tasks.sensors.tables.reader import UNIT_HEADING
 from bpm_tasks.sensors.tables.rows import open_rows
@@ -72,6 +72,11 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
     others = [at for at in range(len(layout.headings)) if at not in time]
     named = [at for at in others if layout.headings[at].strip("#")]
     naming = [at for at in named if _names_sensors(layout, at)]
+    for at in named:  # A column of text names sensors too, if it tells rows of one time apart.
+        is_text = not _holds_readings(layout, at) and not any(map(is_stamp, _cells(layout, at)[:5]))
+        keys = time + naming
+        if is_text and _count_distinct(layout, [*keys, at]) > 1.2 * _count_distinct(layout, keys):
+            naming.append(at)
     values = [at for at in named if at not in naming and _holds_readings(layout, at)]
     plainly = [at for at in named if _HOLDS_THE_VALUE.fullmatch(fold(layout.headings[at]))]
     if naming and len(plainly) == 1:
@@ -90,13 +95,14 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
         for column, reader in readers.items():
             read = reader.read(batch.texts(column))
             is_known = ~np.isnan(read.numbers)
-            keys, codes = scan.sensors(batch) if naming else ([names[column]], 0)
+            row_names, codes = scan.sensors(batch) if naming else ([names[column]], 0)
             cells = {"code": codes, "number": read.numbers, "word": read.is_word}
             cells["unknown"] = ~is_known & ~read.is_blank
             tallies = pd.DataFrame(cells)[has_stamp].groupby("code")
             totals = tallies.sum().join(tallies["number"].agg(["count", "max"])).fillna(0)
             for code, total, words, unknown, count, highest in totals.itertuples():
-                sensor = sensors.setdefault((column, keys[code]), Sensor(keys[code], names[column]))
+                name = row_names[code]
+                sensor = sensors.setdefault((column, name), Sensor(name, names[column]))
                 sensor.readings, sensor.unknown = sensor.readings + count, sensor.unknown + unknown
                 sensor.sum, sensor.words = sensor.sum + total, sensor.words + words
                 sensor.highest = max(sensor.highest, highest)
@@ -109,6 +115,10 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
 
 def _cells(layout: Layout, column: int) -> list[str]:
     return [cell for row in layout.sample for cell in row[column : column + 1] if cell]
+
+
+def _count_distinct(layout: Layout, columns: list[int]) -> int:
+    return len({tuple(row[at] for at in columns if at < len(row)) for row in layout.sample})
 
 
 def _time_columns(layout: Layout) -> list[int]:
@@ -125,9 +135,12 @@ def _time_columns(layout: Layout) -> list[int]:
         return not has_time_of_day, not _WHEN_IT_CHANGED.fullmatch(fold(layout.headings[at]))
 
     columns = [min(stamped, key=rank)]
-    row = layout.sample[len(layout.sample) // 2]
-    for following in range(columns[0] + 1, min(columns[0] + 3, len(row))):
-        joined = " ".join(row[columns[0] : following + 1])
+    row = layout.sample[len(layout.sample) // 2][: len(layout.headings)]
+    # A date's time of day may stand anywhere, and be followed by a column of AM and PM.
+    clocks = (at for at, cell in enumerate(row) if re.match(r"\d\d?:\d\d", cell))
+    first = next((at for at in clocks if at != columns[0]), columns[0] + 1)
+    for following in range(first, min(first + 2, len(row)) if columns[0] < len(row) else 0):
+        joined = " ".join(row[at] for at in (*columns, following))
         if marks_of_shape(row[following]) or not row[following] or not match_stamp(joined):
             break
         columns.append(following)

@@ -28,6 +28,7 @@ _OFF = (
 _UNKNOWN = "unavailable|unknown|offline|fault|err(or)?|bad|no.data|#.*|[-+]?inf"
 _NO_READING = (-999, -9999, -999.9, -99999, *SENSOR_ERRORS)
 _WITH_UNIT = r"(?i)([0-9])\s*(?:lx|lux|%|w)$"
+_WIDE_DIGIT = "[\uff10-\uff19]"  # As a Japanese keyboard types them.
 
 
 def is_known_word(cell: str) -> bool:
@@ -56,6 +57,8 @@ class ValueReader:
 
     def read(self, texts: pa.Array, is_state: Flags | bool = True) -> Values:
         cells = Cells.of(texts, np.inf)
+        if any(re.search(_WIDE_DIGIT, shape) for shape in cells.shapes):
+            cells = Cells.of(texts := pc.utf8_normalize(texts, "NFKC"), np.inf)
         if any(re.search(_WITH_UNIT, shape) or "−" in shape for shape in cells.shapes):
             bare = pc.replace_substring_regex(texts, _WITH_UNIT, r"\1")
             cells = Cells.of(pc.replace_substring(bare, "−", "-"), np.inf)

@@ -20,6 +20,7 @@ from tests.browser import needs
 from tests.commands import BIN, bpm
 from tests.labs import TestLab, results
 from tests.processes import eventually, free_port
+from tests.sensors.tables.systems import LONG, history, office_of, samples
 from tests.servers import AirflowApi, await_port, running, s3_server
 
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -95,9 +96,16 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
             habits=getattr(habits, name),
             first_serial=1000 * (number + 1),
         )
-        alone.add_office(name, office)
-        for file in office.write_exports(alone.inbox, download_every_h=150):
-            bucket.pipe(f"lab/hobo/{file.name}", file.read_bytes())
+        if number:
+            alone.add_office(name, office)
+            office.write_exports(alone.inbox, download_every_h=150)
+        else:  # A building system's table, exported twice.
+            alone.append(LONG.replace("bms/", "bms") + office_of(name, "lux", "motion", "lamp"))
+            alone.append('experiment = "ive.csv"\n')
+            alone.drop("bms-a.csv", history(samples(office)[:5000]))
+            alone.drop("bms-b.csv", history(samples(office)))
+    for file in alone.inbox.iterdir():
+        bucket.pipe(f"lab/hobo/{file.name}", file.read_bytes())
 
     redis_port, airflow_port, mlflow_port = free_port(), free_port(), free_port()
     redis = needs("redis-server"), "--bind", "127.0.0.1", "--port", str(redis_port), "--save", ""

@@ -99,11 +99,13 @@ def test_a_table_or_a_sensor_that_is_listed_later_is_read_from_the_archive(new_l
     lab.drop("bms/a.csv", history(rows.assign(odd_lamp="dim")))
     assert "`bpm read` on it prints the lines" in lab.ingest().rejected["bms/a.csv"]
     shutil.rmtree(lab.inbox / "bms")
+    lab.configure(LONG.replace("bms/*", "bmx/*") + office_of("room", "lux"))
+    assert "Table bms has no loaded file yet" in lab.bpm("ingest").stdout
     lab.configure(LONG + office_of("room", "lux"))
     lab.ingest()
     assert lab.rows("SELECT DISTINCT serial FROM readings") == [("lux",)]
     lab.configure(LONG + office_of("room", "lux", "motion", "odd_lamp", "motions"))
     shown = lab.bpm("ingest").stdout
     assert sorted(lab.rows("SELECT DISTINCT serial FROM readings")) == [("lux",), ("motion",)]
-    assert "odd_lamp has values such as 'dim'" in shown
+    assert "odd_lamp is left out. It has values such as 'dim'" in shown
     assert "Table bms has no sensor 'motions'. Did you mean 'motion'?" in shown

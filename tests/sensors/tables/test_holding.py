@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from bpm_tasks.demo.office import simulate_office
+from bpm_tasks.reporting.headline import describe_office
 from tests.sensors.tables.systems import LONG, events, history, office_of, samples
 
 SENSORS = "lux", "motion", "lamp"
@@ -81,11 +82,33 @@ def test_no_value_holds_through_an_outage_or_while_it_is_unavailable(lab, office
     assert lab.value("SELECT min(value) FROM readings") == 0
 
 
+def test_home_assistants_hourly_means_are_no_readings(lab, office):
+    rows = samples(office).shift(7, "s")
+    early, late = rows[:"2016-09-29"], rows["2016-10-01":]
+    means = rows.loc[:"2016-09-30", ["lux"]].resample("h", label="right").mean()
+    with_means = history(late) + history(means).partition("\n")[2]
+    add(lab, "bare", [history(early), history(late)])
+    add(lab, "means", [history(early), with_means, history(means)])
+    assert "only hourly means" in lab.ingest().rejected["means/2.csv"]
+    counts = lab.rows("SELECT count(*), sum(value) FROM readings GROUP BY office")
+    assert counts[0] == counts[1]
+    assert events(lab, "means") == events(lab, "bare") != []
+    (told,) = lab.status()["table_problems"]
+    assert "In means/1.csv, its first rows are Home Assistant's hourly means" in told["problem"]
+
+
 def test_several_desks_make_one_presence(lab, office):
     rows = samples(office)
     turn = pd.Series(np.arange(len(rows)) // 47 % 2, rows.index)
     desks = {f"motion_{desk}": rows["motion"].where(turn == desk, "off") for desk in (0, 1)}
     add(lab, "one", [history(rows)])
     add(lab, "two", [history(rows.assign(**desks))], ["lux", "lamp", *desks])
+    add(lab, "counted", [history(rows.assign(motion=office.presence * (1 + turn)))])
     lab.ingest()
-    assert events(lab, "two") == events(lab, "one") != []
+    assert events(lab, "two") == events(lab, "counted") == events(lab, "one") != []
+    offices = lab.status()["offices"]
+    shared = {
+        name: "the model is the room's" in " ".join(describe_office(offices[name]))
+        for name in offices
+    }
+    assert shared == {"one": False, "two": True, "counted": True}

@@ -9,28 +9,23 @@ import pandas as pd
 import pytest
 
 from bpm_tasks.exports import ExportError
-from bpm_tasks.lab.settings import Logger, SensorTable
 from bpm_tasks.sensors.tables import reader, rows
-from bpm_tasks.sensors.tables.reader import TableFile
-from bpm_tasks.sensors.tables.scan import Scan
+from bpm_tasks.sensors.tables.survey import survey
+from tests.sensors.tables.layouts import (
+    BY_ROOM,
+    FRAME,
+    LAYOUTS,
+    LOCAL,
+    LONG,
+    LUX,
+    TIMES,
+    ZONE,
+    as_bytes,
+    read,
+    wide,
+)
 
-ZONE = "America/Chicago"
-TIMES = pd.date_range("2024-03-04 23:00", periods=40, freq="5min", tz=ZONE, unit="ms")
-LOCAL = TIMES.tz_localize(None)
-LUX = np.arange(40) * 37.5
 UNKNOWN = -999
-
-
-def read(content, sensors=("lux",), quantity="illuminance", logger=None, **keys):
-    table = SensorTable(**{"files": "*", "time": "time"} | keys)
-    loggers = [
-        Logger(table="t", sensor=sensor, quantity=quantity, place="desk", **logger or {})
-        for sensor in sensors
-    ]
-    content = io.BytesIO(content.encode() if isinstance(content, str) else content)
-    file = TableFile("t", table, Scan(content, table, ZONE, None), loggers)
-    channels = [channel for _, channel in file.channels()]
-    return channels, file.problems
 
 
 def one(content, sensor="lux", /, **keys):
@@ -42,10 +37,6 @@ def one(content, sensor="lux", /, **keys):
 def assert_is_the_series(channel):
     assert channel.times_ms.tolist() == TIMES.asi8.tolist()
     np.testing.assert_allclose(channel.values, LUX)
-
-
-def wide(times=LOCAL, **options):
-    return pd.DataFrame({"time": times, "temp": 21.5, "lux": LUX}).to_csv(index=False, **options)
 
 
 def cells(values, heading="lux"):
@@ -72,56 +63,6 @@ def cells(values, heading="lux"):
 )
 def test_stamps(times):
     assert_is_the_series(one(wide(times)))
-
-
-def as_bytes(write, **options):
-    write(file := io.BytesIO(), **options)
-    return file.getvalue()
-
-
-FRAME = pd.DataFrame({"time": LOCAL, "temp": 21.5, "lux": LUX})
-LONG = pd.concat(
-    FRAME.melt("time", var_name="what").assign(
-        room=room, value=lambda f, room=room: f.value + room - 210
-    )
-    for room in (211, 210)
-)
-BY_ROOM = {"sensor": ["room", "what"], "value": "value"}
-LAYOUTS = {
-    "semicolons": (wide(sep=";", decimal=","), "lux", {}),
-    "UTF-16": (wide(sep="\t").encode("utf-16"), "lux", {}),
-    "old Mac": (wide(lineterminator="\r"), "lux", {}),
-    "no header": (wide(header=False), 3, {"time": 1}),
-    "no last newline": (wide().rstrip(), "LUX", {}),
-    "a title": ("Trend report\nFrom,2024-03-04 00:00\n\n" + wide(), "lux", {}),
-    "units": (wide().replace("\n", "\n,°C,lx\n", 1) + "Total,,29250\n", "lux", {}),
-    "joined": (wide(header=True) + wide(), "lux", {}),
-    "newest first": (FRAME[::-1].to_csv(), "lux", {}),
-    "R": (FRAME.to_csv(index_label=False, quoting=2), "lux", {}),
-    "R, with spaces": (FRAME.to_csv(index_label=False, quoting=2, sep=" "), "lux", {}),
-    "two columns": (
-        FRAME.assign(date=LOCAL.date, time=LOCAL.time).to_csv(),
-        "lux",
-        {"time": ["date", "time"]},
-    ),
-    "UTC by heading": (
-        wide(TIMES.tz_convert(None)).replace("time", "time (UTC)"),
-        "lux",
-        {"time": "time (UTC)"},
-    ),
-    "UTC by setting": (wide(TIMES.tz_convert(None)), "lux", {"timezone": "UTC"}),
-    "xlsx": (as_bytes(FRAME.to_excel), "lux", {}),
-    "Parquet": (as_bytes(FRAME.to_parquet), "lux", {}),
-    "Parquet, zoned": (
-        as_bytes(FRAME.set_index(TIMES.rename("at")).to_parquet),
-        "lux",
-        {"time": "at"},
-    ),
-    "long": (LONG.to_csv(index=False), "210/lux", BY_ROOM),
-    "long, shuffled": (LONG.sample(frac=1, random_state=0).to_csv(), [210, "lux"], BY_ROOM),
-    "long xlsx": (as_bytes(LONG.to_excel, index=False), "210/lux", BY_ROOM),
-    "long Parquet": (as_bytes(LONG.astype({"what": "category"}).to_parquet), "210/lux", BY_ROOM),
-}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -239,3 +180,18 @@ def test_a_file_past_the_limits_is_refused_unread(monkeypatch):
     monkeypatch.setattr(rows, "MAX_TABLE_ROWS", 39)
     with pytest.raises(ExportError, match="more than 39 rows"):
         read(as_bytes(FRAME.to_parquet))
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_survey_finds_the_series_in_each_layout(name):
+    content = LAYOUTS[name][0]
+    found = survey(io.BytesIO(content.encode() if isinstance(content, str) else content), None)
+    copies = 2 if name == "joined" else 1
+    assert (40 * copies, LUX.sum() * copies) in [
+        (each.readings, each.sum) for each in found.sensors
+    ]
+
+
+def test_names_and_digits_that_look_alike_are_the_same():
+    long = "time,name,value\n2024-03-04 10:00,Bu\u0308ro 1,5\n2024-03-04 10:05,Büro\xa01,\uff17\n"
+    assert one(long, "Büro 1", sensor="name", value="value").values.tolist() == [5, 7]
