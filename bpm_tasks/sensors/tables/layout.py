@@ -13,6 +13,8 @@ from bpm_tasks.sensors.tables.stamps import is_stamp
 
 MAX_COLUMNS = 5_000
 _DELIMITERS = "\t;,| "
+VALUE_HEADING = re.compile(r"(?:\w*[ _.])?(?:value|val|reading)(?: ?[(\[].*)?")
+_STATUS_HEADING = re.compile(r"status(?:.flags)?|quality|reliability")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ class Layout:
         """What `lab.toml` can call the column."""
         heading = self.headings[index]
         return heading if heading and self.headings.count(heading) == 1 else str(index + 1)
+
+    def statuses(self, index: int) -> list[int]:
+        """The columns that say whether this one's values are sound, if it is the only `Value`."""
+        headings = [fold(heading) for heading in self.headings]
+        if [at for at, each in enumerate(headings) if VALUE_HEADING.fullmatch(each)] != [index]:
+            return []
+        return [at for at, each in enumerate(headings) if _STATUS_HEADING.fullmatch(each)]
 
     def described(self, index: int) -> str:
         return " ".join([self.headings[index], *self.units[index : index + 1]])

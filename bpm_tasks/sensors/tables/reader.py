@@ -119,16 +119,19 @@ class TableFile:
     def _read(
         self, stamped: Stamped, column: int, rows: Codes, groups: Codes
     ) -> tuple[Codes, NDArray[Any]]:
-        texts = take(stamped.batch.texts(column), rows)
-        values = self._readers[column].read(texts, self._is_state[groups])
+        values = self._readers[column].read(stamped.batch, rows, self._is_state[groups])
+        for factor in np.unique(values.lux_per_unit[values.lux_per_unit > 0]).tolist():
+            for group in np.unique(groups[values.lux_per_unit == factor]).tolist():
+                self._units[group].add(factor)
         is_odd = values.is_odd | (values.is_word & ~self._is_state[groups])
         records = np.empty(len(rows), _RECORD)
         records["dates"], records["ms"] = (each[rows] for each in stamped.written)
         records["number"] = np.where(is_odd, np.nan, values.numbers)
         odd_groups, firsts, counts = np.unique(groups[is_odd], True, return_counts=True)
         self._odd_cells[odd_groups] += counts
-        for group, row in zip(odd_groups.tolist(), np.flatnonzero(is_odd)[firsts], strict=True):
-            self._odd_example.setdefault(group, texts[row].as_py()[:40])
+        for group, row in zip(odd_groups.tolist(), rows[is_odd][firsts], strict=True):
+            if group not in self._odd_example:
+                self._odd_example[group] = stamped.batch.texts(column)[row].as_py()[:40]
         # In a wide table, a blank only says that the row was written for another column.
         if not self._is_long:
             groups, records = groups[~values.is_blank], records[~values.is_blank]
@@ -147,7 +150,7 @@ class TableFile:
                             self._units[group].add(factor)
 
     def _lux_per_unit(self, logger: Logger, group: int) -> float:
-        """By `unit`, else by a column of units, else by the end of its name or heading."""
+        """By `unit`, else by its cells or a column of units, else by how its name ends."""
         if len(self._units[group]) > 1 and not logger.unit:
             raise UnusableError("changes its unit within the file. Export it in one.")
         column = self._columns[group]

@@ -18,7 +18,7 @@ from bpm_tasks.sensors.tables.reader import UNIT_HEADING
 from bpm_tasks.sensors.tables.rows import open_rows
 from bpm_tasks.sensors.tables.scan import Scan
 from bpm_tasks.sensors.tables.stamps import is_stamp
-from bpm_tasks.sensors.tables.values import ValueReader, is_known_word
+from bpm_tasks.sensors.tables.values import ValueReader, is_reading
 
 _HOBO_SIGN = re.compile(
     r"lgr.s.n|plot.title|hobo|serial.number|date.time,? gmt|\d{5}:\d{5}|#\d{5}|ch ?: ?\d+ ?-"
@@ -93,7 +93,7 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
     for batch, _, has_stamp in scan:
         found.rows += int(has_stamp.sum())
         for column, reader in readers.items():
-            read = reader.read(batch.texts(column))
+            read = reader.read(batch, np.arange(len(batch)))
             is_known = ~np.isnan(read.numbers)
             row_names, codes = scan.sensors(batch) if naming else ([names[column]], 0)
             cells = {"code": codes, "number": read.numbers, "word": read.is_word}
@@ -147,13 +147,9 @@ def _time_columns(layout: Layout) -> list[int]:
     return columns
 
 
-def _is_reading(cell: str) -> bool:
-    return bool(marks_of_shape(re.sub(r"\s*[%a-zA-Z]{1,3}$", "", cell))) or is_known_word(cell)
-
-
 def _holds_readings(layout: Layout, column: int) -> bool:
     cells = _cells(layout, column)
-    return not cells or sum(map(_is_reading, cells)) > len(cells) / 2
+    return not cells or sum(map(is_reading, cells)) > len(cells) / 2
 
 
 def _names_sensors(layout: Layout, column: int) -> bool:
