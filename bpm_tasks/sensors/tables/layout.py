@@ -13,6 +13,7 @@ from bpm_tasks.sensors.tables.stamps import is_stamp
 
 MAX_COLUMNS = 5_000
 _DELIMITERS = "\t;,| "
+ANNOTATIONS = "#group", "#datatype", "#default"  # InfluxDB puts these lines above each header.
 VALUE_HEADING = re.compile(r"(?:\w*[ _.])?(?:value|val|reading)(?: ?[(\[].*)?")
 _STATUS_HEADING = re.compile(r"status(?:.flags)?|quality|reliability")
 
@@ -61,16 +62,24 @@ class Layout:
 
 def find_layout(lines: list[str], time_heading: str = "") -> Layout | None:
     """None if no column holds times."""
-    for delimiter in _DELIMITERS:
-        rows = [[cell.strip() for cell in split_line(line, delimiter)] for line in lines]
-        stamped = [(at, _stamp_column(row)) for at, row in enumerate(rows)]
-        columns = Counter(column for _, column in stamped if column is not None)
-        if columns:
-            column = max(columns, key=lambda column: (columns[column], -column))
-            data = [at for at, _ in stamped if any(map(is_stamp, rows[at][column : column + 1]))]
-            layout = _layout(rows, data, column, delimiter, fold(time_heading))
-            return replace(layout, text_above="\n".join(lines[: layout.lines_above]))
-    return None
+    counts = {
+        each: sum(_stamp_column(_cells(line, each)) is not None for line in lines)
+        for each in _DELIMITERS
+    }
+    if not (most := max(counts.values())):
+        return None
+    # One line of a title may have a date and another separator.
+    delimiter = next(each for each, count in counts.items() if count >= most / 4)
+    rows = [_cells(line, delimiter) for line in lines]
+    columns = Counter(column for column in map(_stamp_column, rows) if column is not None)
+    column = max(columns, key=lambda column: (columns[column], -column))
+    data = [at for at, row in enumerate(rows) if any(map(is_stamp, row[column : column + 1]))]
+    layout = _layout(rows, data, column, delimiter, fold(time_heading))
+    return replace(layout, text_above="\n".join(lines[: layout.lines_above]))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in split_line(line, delimiter)]
 
 
 def _stamp_column(row: list[str]) -> int | None:
@@ -88,8 +97,9 @@ def _layout(
     check_size(width, MAX_COLUMNS, "columns")
     middle, stamped = data[len(data) // 2], set(data)
     worded = [at for at in range(middle) if at not in stamped and _count_filled(rows[at]) > 1]
+    worded = [at for at in worded if rows[at][0] not in ANNOTATIONS]
     # Lines of a title may hold dates too, but are few, and narrower than the table.
-    named = [at for at in worded if any(map(names_time, rows[at][max(column - 1, 0) : column + 1]))]
+    named = [at for at in worded if any(map(names_time, rows[at][max(column - 1, 0) : column + 2]))]
     wide = [at for at in worded if at < data[0] or not data[0] < at - 20]
     wide = [at for at in wide if len(rows[at]) >= width - 1]
     header = max(named or wide, key=lambda at: (_count_filled(rows[at]), -at), default=None)

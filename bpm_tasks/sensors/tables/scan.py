@@ -14,8 +14,11 @@ from bpm_tasks._util.names import suggest
 from bpm_tasks._util.times import DateOrder
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.lab.loggers import SENSOR_JOINER, SensorTable
+from bpm_tasks.sensors.tables.layout import ANNOTATIONS
 from bpm_tasks.sensors.tables.rows import Batch, is_filled, open_rows
 from bpm_tasks.sensors.tables.stamps import Calendar, Written
+
+_FOOTER_LINES = 10
 
 
 class Stamped(NamedTuple):
@@ -74,7 +77,7 @@ class Scan:
     def _check_unstamped(
         self, batch: Batch, times: pa.Array, lacks_stamp: Flags, is_unreadable: Flags
     ) -> None:
-        """Blank lines, totals and repeats of the header are passed over. No reading is."""
+        """Blank lines, totals, footers and repeated headers are passed over. No reading is."""
         headings = self.layout.headings
         is_header = np.asarray(pc.equal(pc.utf8_ltrim(times, '\ufeff"'), self._time_heading))
         for row in np.flatnonzero(is_header & lacks_stamp)[:1]:
@@ -90,11 +93,22 @@ class Scan:
             others = [at for at in range(len(headings)) if headings[at]]
             is_timeless &= np.any([is_filled(batch.texts(at)) for at in others], axis=0)
         if (wrong := is_timeless | (is_unreadable & ~is_header)).any():
+            wrong &= ~self._is_remark(batch, is_among)
+        if wrong.any():
             raise ExportError(
                 "ambiguous_time",
                 f"Line {batch.line(wrong)} has {times[wrong.argmax()].as_py()[:40]!r} under "
                 f"{self._time_heading!r}, which is no date and time. Mend it, or check `time`.",
             )
+
+    def _is_remark(self, batch: Batch, is_among: Flags) -> Flags:
+        """InfluxDB's annotations, and a few last lines of words alone, such as `Page 1 of 1`."""
+        first, *others = map(batch.texts, range(len(self.layout.headings)))
+        is_footer = ~is_among & (np.count_nonzero(~is_among) <= _FOOTER_LINES)
+        is_footer &= np.asarray(pc.match_substring_regex(first, r"^\D"))
+        is_footer &= ~np.any([is_filled(texts) for texts in others], axis=0)
+        is_annotation = pc.is_in(first, pa.array(ANNOTATIONS, pa.large_string()))
+        return np.asarray(is_footer | np.asarray(is_annotation))
 
     @property
     def _time_heading(self) -> str:

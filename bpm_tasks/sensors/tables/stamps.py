@@ -20,6 +20,8 @@ from bpm_tasks.exports.zones import ClockChange, clock_changes, show_local
 
 _NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?", re.ASCII)
 _ZONE_NAME = re.compile(r"(?<=[\dmM]) ([A-Z]{1,3}[SDE]T|MES?Z)$")
+# Haystack and Java follow the offset with the zone's city.
+_CITY = r"(\d(?:Z|[-+]\d\d:\d\d))(?: [A-Z][\w/+-]+|\[[\w/+-]+\])$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
 _FIRST_MS, _LAST_MS = 631_152_000_000, 3_786_912_000_000  # The years 1990 to 2089.
 _MS_PER_UNIT = 1e3, 1, 1e-3, 1e-6  # Seconds to nanoseconds, which their size tells apart.
@@ -32,7 +34,8 @@ def is_stamp(cell: str) -> bool:
     if _NUMBER.fullmatch(cell):
         is_reading = float(cell) < _FIRST_MS / SECOND_MS and not re.search(r"\.\d{5}", cell)
         return not is_reading and not np.isnan(_counted_ms(np.array([float(cell)]))[0][0])
-    return match_stamp(_ZONE_NAME.sub("", re.sub(_WEEKDAY, "", cell))) is not None
+    cell = re.sub(_CITY, r"\1", re.sub(_WEEKDAY, "", cell))
+    return match_stamp(_ZONE_NAME.sub("", cell)) is not None
 
 
 class Written(NamedTuple):
@@ -82,10 +85,12 @@ class Calendar:
         return written, found, ~found & cells.where(["0" in shape for shape in cells.shapes])
 
     def _without_names(self, cells: Cells) -> Cells:
-        """With no weekday, and with an offset in place of a zone's abbreviation."""
+        """With no weekday or city, and with an offset in place of a zone's abbreviation."""
         texts = cells.texts
         if any(re.match(_WEEKDAY, shape) for shape in cells.shapes):
             texts = pc.replace_substring_regex(texts, _WEEKDAY, "")
+        if any(re.search(_CITY, shape) for shape in cells.shapes):
+            texts = pc.replace_substring_regex(texts, _CITY, r"\1")
         for name in {match[1] for shape in cells.shapes if (match := _ZONE_NAME.search(shape))}:
             if (offset_ms := stated_zone(name, self._zone, _FIRST_MS * 2).offset_ms) is not None:
                 hours, minutes = divmod(abs(offset_ms) // MINUTE_MS, 60)

@@ -24,12 +24,12 @@ _HOBO_SIGN = re.compile(
     r"lgr.s.n|plot.title|hobo|serial.number|date.time,? gmt|\d{5}:\d{5}|#\d{5}|ch ?: ?\d+ ?-"
 )
 _NAMES_A_SENSOR = re.compile(
-    r"(?:(?:entity|sensor|point|tag|room|zone|space|desk|building|floor|device|location|variable"
+    r"_?(?:(?:entity|sensor|point|tag|room|zone|space|desk|building|floor|device|location|variable"
     r"|parameter|metric|channel|object|item|field|measurement|type)[ _.]?)+(?:id|name|no|number)?"
     r"|id|name"
 )
 _HOLDS_THE_VALUE = re.compile(r"(?:\w*[ _.])?(?:value|val|state|status|reading)")
-_WHEN_IT_CHANGED = re.compile(r"last.changed|timestamp|time")
+_WHEN_IT_CHANGED = re.compile(r"last.changed|timestamp|_?time")
 
 
 @dataclass

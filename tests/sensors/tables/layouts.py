@@ -53,6 +53,22 @@ LONG = pd.concat(
     )
     for room in (211, 210)
 )
+ANNOTATED = (
+    "#group,false,false,true,true,false,false,true,true\n"
+    "#datatype,string,long,dateTime:RFC3339,dateTime:RFC3339,dateTime:RFC3339,double,string,string\n"
+    "#default,_result,,,,,,,\n,result,table,_start,_stop,_time,_value,_field,_measurement\n"
+)
+INFLUX = "\n".join(
+    ANNOTATED
+    + "".join(
+        f",,{table},{TIMES[0].isoformat()},{TIMES[-1].isoformat()},{at.isoformat()},{lux},{field},env\n"
+        for at, lux in zip(TIMES, LUX + table, strict=True)
+    )
+    for table, field in enumerate(("lux", "other"))
+)
+REPORT = "Point_1:,RM210.LUX,,5 minutes\nTime Interval:,5 Minutes\n\n" + pd.DataFrame(
+    {"<>Date": LOCAL.date, "Time": LOCAL.time, "Point_1": LUX, "Point_2": "ON"}
+).to_csv(index=False)
 BY_ROOM = {"sensor": ["room", "what"], "value": "value"}
 LAYOUTS = {
     "semicolons": (wide(sep=";", decimal=","), "lux", {}),
@@ -62,6 +78,11 @@ LAYOUTS = {
     "no last newline": (wide().rstrip(), "LUX", {}),
     "a title": ("Trend report\nFrom,2024-03-04 00:00\n\n" + wide(), "lux", {}),
     "units": (wide().replace("\n", "\n,°C,lx\n", 1) + "Total,,29250\n", "lux", {}),
+    "a title with a tab": ("Exported\t2024-03-06 09:00\n" + wide(), "lux", {}),
+    "a footer": (wide() + "\nGenerated 3/5/2024 by admin\nPage 1 of 1\n", "lux", {}),
+    "a report with a key": (REPORT, "Point_1", {"time": ["<>Date", "Time"]}),
+    "InfluxDB": (INFLUX, "lux", {"time": "_time", "sensor": "_field", "value": "_value"}),
+    "Haystack": (wide([f"{at.isoformat()} Chicago" for at in TIMES]), "lux", {}),
     "joined": (wide(header=True) + wide(), "lux", {}),
     "newest first": (FRAME[::-1].to_csv(), "lux", {}),
     "R": (FRAME.to_csv(index_label=False, quoting=2), "lux", {}),

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.sensors.tables.layouts import read
+from bpm_tasks.exports import ExportError
+from tests.sensors.tables.layouts import read, wide
 from tests.sensors.tables.test_reader import UNKNOWN, cells, one
 
 
@@ -42,3 +43,9 @@ def test_a_unit_in_the_cell(heading, written, lux):
 def test_cells_that_change_their_unit_are_left_out():
     channels, (problem,) = read(cells(["10 fc", "108 lx"]))
     assert (channels, "changes its unit" in problem) == ([], True)
+
+
+@pytest.mark.parametrize("last", ["2024-03-05 02:20;21.5;7\n", "Mar 5 2024 25:00,21.5,7\n"])
+def test_a_last_reading_is_never_taken_for_a_footer(last):
+    with pytest.raises(ExportError, match="Line 42"):
+        read(wide() + last)
