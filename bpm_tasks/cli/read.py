@@ -95,7 +95,7 @@ def _show_table(table: dict[str, Any], is_export_too: bool) -> None:
     show("A {layout} table of {rows:,} rows, from {first} to {last}:".format(**table))
     _show_records(table["sensors"])
     if table["unused_columns"]:
-        show(f"Columns with no readings: {', '.join(table['unused_columns'])}")
+        show(f"Columns that are not read: {', '.join(table['unused_columns'])}")
     show(
         f"\nPut the file in one of the lab's sources, and this in lab.toml:\n\n{table['lab_toml']}"
     )

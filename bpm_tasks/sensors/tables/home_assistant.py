@@ -15,11 +15,15 @@ _HEADINGS = {"entity_id", "state", "last_changed"}
 _LEAST_HOURS = 3
 
 
+def is_home_assistants(layout: Layout) -> bool:
+    return set(layout.headings) >= _HEADINGS
+
+
 def last_hourly_mean_ms(layout: Layout, minutes_ms: Times) -> int:
     """From the minutes that have a row. It is 0 if there are no means."""
     on_the_hour = int(np.logical_and.accumulate(minutes_ms % HOUR_MS == 0).sum())
     are_means = (np.diff(minutes_ms[:on_the_hour]) == HOUR_MS).sum() >= _LEAST_HOURS
-    if not are_means or not set(layout.headings) >= _HEADINGS:
+    if not are_means or not is_home_assistants(layout):
         return 0
     if on_the_hour == len(minutes_ms):
         raise ExportError(

@@ -12,14 +12,21 @@ from bpm_tasks.sensors.tables.survey import Sensor, Survey
 _PRESENCE = re.compile(r"motion|occup|presence|people|\bpir\b|\bocc\b")
 _LAMP = re.compile(r"lamp|dimmer|luminaire|lighting")
 _LIGHT = re.compile(r"light|\bilum")
+# What is named after a sensor or a lamp, and is not its reading.
+_BESIDE = re.compile(
+    r"^(?:automation|script|scene|update|button|number|select) "
+    r"|\b(?:battery|temp(?:erature)?|set ?point|sched(?:ule)?|enabled|sensitivity|timeout|delay)\b"
+)
+_OUTDOORS = re.compile(r"outdoor|outside|exterior|roof", re.IGNORECASE)
 _OTHERS_SHOWN = 30
 
 
 def quantity_of(sensor: Sensor, file_name: str = "") -> str | None:
-    name = file_name if sensor.column.isdecimal() and sensor.name == sensor.column else sensor.name
+    is_nameless = sensor.column.isdecimal() or re.match(r"value\b", fold(sensor.column))
+    name = file_name if is_nameless and sensor.name == sensor.column else sensor.name
     words = fold(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", f"{name} {sensor.column}"))
     is_state = sensor.words > 0 or sensor.highest <= 1
-    if not sensor.readings:
+    if not sensor.readings or _BESIDE.search(words):
         return None
     if not sensor.words and (lux_per_unit(words) or has_word("intensity", words)):
         return "illuminance"
@@ -72,6 +79,7 @@ def _of_one_room(guessed: list[tuple[Sensor, str]]) -> list[tuple[Sensor, str]]:
             pair
             for pair in guessed
             if pair[1] == quantity
+            and not _OUTDOORS.search(pair[0].name)
             and (not numbers or set(filter(str.isdecimal, _words(pair[0]))) <= numbers)
         ]
         if fitting:
@@ -86,7 +94,10 @@ def _words(sensor: Sensor) -> set[str]:
 def _pattern(name: str) -> str:
     """With a date or a download's number left open, so that the next file fits too."""
     literal = re.sub(r"[*?[]", r"[\g<0>]", name)
-    return re.sub(r"(?:\d{4}[-_]?\d\d[-_\dT]*| ?\(\d+\))?(\.\w+)$", r"*\1", literal)
+    date = r"(?<!\d)20\d\d[-_]?[01]\d[-_\dT]*"
+    pattern = re.sub(rf"(?:{date}| ?\(\d+\))?(\.\w+)$", r"*\1", literal)
+    # `room1*.csv` would take the readings of `room12.csv` for this room's.
+    return re.sub(r"(?<=\d)\*\.(\w+)$", r"[!0-9]*\1", pattern)
 
 
 def _toml(*texts: str) -> str:

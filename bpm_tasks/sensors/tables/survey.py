@@ -13,7 +13,8 @@ from bpm_tasks.exports.numbers import marks_of_shape
 from bpm_tasks.exports.stamps import match_stamp
 from bpm_tasks.exports.words import fold
 from bpm_tasks.lab.loggers import SensorTable
-from bpm_tasks.sensors.tables.layout import Layout
+from bpm_tasks.sensors.tables.home_assistant import is_home_assistants
+from bpm_tasks.sensors.tables.layout import VALUE_HEADING, Layout
 from bpm_tasks.sensors.tables.reader import UNIT_HEADING
 from bpm_tasks.sensors.tables.rows import open_rows
 from bpm_tasks.sensors.tables.scan import Scan
@@ -26,9 +27,11 @@ _HOBO_SIGN = re.compile(
 _NAMES_A_SENSOR = re.compile(
     r"_?(?:(?:entity|sensor|point|tag|room|zone|space|desk|building|floor|device|location|variable"
     r"|parameter|metric|channel|object|item|field|measurement|type)[ _.]?)+(?:id|name|no|number)?"
-    r"|id|name"
+    r"|id|name|tags|series|data.source|\w+[ _](?:room|zone|desk)[ _]id"
 )
-_HOLDS_THE_VALUE = re.compile(r"(?:\w*[ _.])?(?:value|val|state|status|reading)")
+_HOLDS_THE_VALUE = re.compile(rf"{VALUE_HEADING.pattern}|(?:\w*[ _.])?(?:state|status)")
+_ABOUT_THE_ROW = re.compile(r"(?:trend.?)?flags|quality|reliability|comments?|notes?|excel.time")
+_KEY = re.compile(r".+[ _]id")
 _WHEN_IT_CHANGED = re.compile(r"last.changed|timestamp|_?time")
 
 
@@ -52,7 +55,7 @@ class Survey:
     last: str = ""
     states_zone: bool = False
     sensors: list[Sensor] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)  # Columns that hold no readings.
+    unused: list[str] = field(default_factory=list)  # Columns that are not read.
 
 
 def is_other_table(file: IO[bytes], refusal: ExportError | None = None) -> bool:
@@ -71,16 +74,19 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
     time = _time_columns(layout)
     others = [at for at in range(len(layout.headings)) if at not in time]
     named = [at for at in others if layout.headings[at].strip("#")]
-    naming = [at for at in named if _names_sensors(layout, at)]
-    for at in named:  # A column of text names sensors too, if it tells rows of one time apart.
+    statuses = {status for at in named for status in layout.statuses(at)}
+    usable = [
+        at
+        for at in named
+        if at not in statuses and not _ABOUT_THE_ROW.fullmatch(fold(layout.headings[at]))
+    ]
+    naming = [at for at in usable if _names_sensors(layout, at)]
+    for at in usable:  # A column of text names sensors too, if it tells rows of one time apart.
         is_text = not _holds_readings(layout, at) and not any(map(is_stamp, _cells(layout, at)[:5]))
         keys = time + naming
         if is_text and _count_distinct(layout, [*keys, at]) > 1.2 * _count_distinct(layout, keys):
             naming.append(at)
-    values = [at for at in named if at not in naming and _holds_readings(layout, at)]
-    plainly = [at for at in named if _HOLDS_THE_VALUE.fullmatch(fold(layout.headings[at]))]
-    if naming and len(plainly) == 1:
-        values = plainly
+    values = _value_columns(layout, [at for at in usable if at not in naming], bool(naming))
     names = [layout.name(at) for at in range(len(layout.headings))]
     found = Survey([names[at] for at in time], [names[at] for at in naming])
     found.unused = [names[at] for at in named if at not in naming + values]
@@ -111,6 +117,19 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
     found.sensors = [sensors[key] for key in sorted(sensors)]
     found.states_zone = scan.calendar.states_zone
     return found
+
+
+def _value_columns(layout: Layout, columns: list[int], is_long: bool) -> list[int]:
+    headings = {at: fold(layout.headings[at]) for at in columns}
+    values = [
+        at for at in columns if _holds_readings(layout, at) and not _KEY.fullmatch(headings[at])
+    ]
+    plainly = [at for at in columns if _HOLDS_THE_VALUE.fullmatch(headings[at])]
+    if not is_long or len(plainly) != 1:
+        return values
+    if VALUE_HEADING.fullmatch(headings[plainly[0]]) or is_home_assistants(layout):
+        return plainly
+    return sorted({*values, *plainly})  # A room's `lamp_status` may stand beside its `lux`.
 
 
 def _cells(layout: Layout, column: int) -> list[str]:

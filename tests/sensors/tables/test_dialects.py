@@ -1,8 +1,15 @@
 """Files in the manner of building systems, time-series databases and public data sets."""
 
+import io
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from bpm_tasks.exports import ExportError
+from bpm_tasks.lab.loggers import fits
+from bpm_tasks.sensors.tables.suggestion import lines_to_paste
+from bpm_tasks.sensors.tables.survey import survey
 from tests.sensors.tables.layouts import read, wide
 from tests.sensors.tables.test_reader import UNKNOWN, cells, one
 
@@ -49,3 +56,57 @@ def test_cells_that_change_their_unit_are_left_out():
 def test_a_last_reading_is_never_taken_for_a_footer(last):
     with pytest.raises(ExportError, match="Line 42"):
         read(wide() + last)
+
+
+def pasted(content, name="trend.csv"):
+    """What `bpm read` prints for `lab.toml`."""
+    found = survey(io.BytesIO(content.encode()), None)
+    return tomllib.loads("\n".join(lines_to_paste(found, Path(name), None)))
+
+
+def loaded(content, name="trend.csv"):
+    """The values of each quantity, with those lines."""
+    settings, values = pasted(content, name), {}
+    for logger in settings["offices"]["my-office"]["loggers"]:
+        keys = settings["tables"][logger["table"]]
+        channel = one(content, logger["sensor"], quantity=logger["quantity"], **keys)
+        values[logger["quantity"]] = channel.values.tolist()
+    return values
+
+
+LIT, SEEN = {"illuminance": [5, 7]}, {"occupancy": [1, 0]}
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "expected"),
+    [
+        ("Trend Flags,Status,Value (lx)", ["{start},{ok},5", "{ },{ok},7"], LIT),
+        ("Data Source,Value,Quality", ["R.Lux,5,Good", "R.Lux,7,Good"], LIT),
+        ("Lux,Occ", ["5 lx {ok},Occupied {ok}", "7 lx {ok},Unoccupied {ok}"], LIT | SEEN),
+        ("Occupancy_Measurement_ID,Occupancy[0;1],Room_ID", ["8,1,2", "9,0,2"], SEEN),
+        ("room,lux,lamp_status", ["2,5,1", "2,7,0"], LIT | {"light_state": [1, 0]}),
+        ("lux,status,location", ["5,ok,2", "7,ok,2"], LIT),
+        ("Outdoor Lux,Lux Setpoint,Desk Lux", ["900,500,5", "900,500,7"], LIT),
+        ("Occ Schedule,motion_battery,automation.motion,Occ", ["1,90,on,1", "1,90,on,0"], SEEN),
+    ],
+)
+def test_the_lines_to_paste_load_the_readings(heading, written, expected):
+    assert loaded(cells(written, heading)) == expected
+
+
+def test_a_file_of_one_point_is_known_by_its_name():
+    assert loaded(cells(["{ok},true", "{ok},false"], "Status,Value"), "Rm210_Occ.csv") == SEEN
+
+
+@pytest.mark.parametrize(
+    ("name", "next_file", "other_room"),
+    [
+        ("room1.csv", "room1 (2).csv", "room12.csv"),
+        ("room1_2024-03-04.csv", "room1_2024-03-05.csv", "room12_2024-03-04.csv"),
+        ("point_300412.csv", "point_300412 (1).csv", "point_300413.csv"),
+    ],
+)
+def test_the_pattern_fits_the_next_file_and_no_other_rooms(name, next_file, other_room):
+    (table,) = pasted(wide(), name)["tables"].values()
+    fitting = [fits(each, table["files"]) for each in (name, next_file, other_room)]
+    assert fitting == [True, True, False]

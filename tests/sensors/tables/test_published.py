@@ -77,7 +77,7 @@ def test_read_lists_every_column_and_leaves_hobo_exports_alone(tmp_path):
     )
     shown = bpm("read", file, "--timezone", "UTC").stdout
     assert 'sensor = "motion", quantity = "occupancy"' in shown
-    assert "Columns with no readings: remark" in shown
+    assert "Columns that are not read: remark" in shown
     (channel,) = json.loads(bpm("read", file, "--timezone", "UTC", "--json").stdout)["channels"]
     assert channel["sum"] == 12
     file.write_text(u12([1, 2]))
