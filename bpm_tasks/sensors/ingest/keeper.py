@@ -65,7 +65,9 @@ class Keeper:
     def _nested(self, new: Outcome) -> tuple[str | None, list[Row]]:
         """The loaded file that has all the rows of the new one, or else those whose rows it has."""
         file, tables = new.tables[0], [each.table for each in new.tables]
-        own, held = cache(lambda: self._digests(new.entry.sha256, file.table)), []
+        # Where trends stand side by side, each column of times has its own rows.
+        by_time = {self._lab.settings.tables[name].time: name for name in tables}.values()
+        own, held = cache(lambda: [self._digests(new.entry.sha256, name) for name in by_time]), []
         for row in self._lab.warehouse.rows(
             "tables.nested_files",
             sha256=new.entry.sha256,
@@ -76,10 +78,11 @@ class Keeper:
         ):
             with suppress(LostCopyError, ExportError):  # Then both are kept.
                 if self._lab.settings.tables_of(row.paths) == tables:
-                    other = self._digests(row.sha256, file.table)
-                    if row.holds_it and own().lie_within(other):
+                    others = [self._digests(row.sha256, name) for name in by_time]
+                    pairs = list(zip(own(), others, strict=True))
+                    if row.holds_it and all(ours.lie_within(other) for ours, other in pairs):
                         return row.sha256, []
-                    if other.lie_within(own()):
+                    if all(other.lie_within(ours) for ours, other in pairs):
                         held.append(row)
         return None, held
 

@@ -47,7 +47,8 @@ class RowDigests:
 
         An export begins with each sensor's state at that moment, and may end in mid-row.
         """
-        if self._headings != other._headings:
+        (first_ms, last_ms), (since_ms, until_ms) = self._ends_ms, other._ends_ms
+        if self._headings != other._headings or first_ms < since_ms or last_ms > until_ms:
             return False
         loose_ends_ms = self._ends_ms[self._ends_ms != other._ends_ms]
         count = count_missing = 0

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bpm_tasks.exports.errors import ExportError
 from bpm_tasks.exports.limits import check_size
@@ -55,6 +56,23 @@ class Layout:
         if [at for at, each in enumerate(headings) if VALUE_HEADING.fullmatch(each)] != [index]:
             return []
         return [at for at, each in enumerate(headings) if _STATUS_HEADING.fullmatch(each)]
+
+    @cached_property
+    def own_times(self) -> dict[int, int]:
+        """Each column's column of times, where trends stand side by side. Otherwise empty."""
+        firsts = [
+            next((row[at] for row in self.sample if row[at : at + 1] not in ([], [""])), "")
+            for at in range(len(self.headings))
+        ]
+        times = [at for at, cell in enumerate(firsts) if ":" in cell and is_stamp(cell)]
+        are_alike = len({re.sub(r"[\W\d]", "", self.headings[at]) for at in times}) == 1
+        alternate = times == list(range(0, len(firsts) - 1, 2)) and len(firsts) % 2 == 0
+        if len(times) < 2 or not (are_alike or alternate):
+            return {}
+        trends = dict(zip(times, [*times[1:], len(firsts)], strict=True))
+        if any(stop == time + 1 for time, stop in trends.items()):
+            return {}
+        return {at: time for time, stop in trends.items() for at in range(time + 1, stop)}
 
     def described(self, index: int) -> str:
         return " ".join([self.headings[index], *self.units[index : index + 1]])

@@ -83,6 +83,7 @@ class TableFile:
                 self.problems.append(f"{logger.sensor} is left out. It {error}")
 
     def _channels_of(self, logger: Logger, group: int) -> Iterator[TableChannel]:
+        self._check_own_time(self._columns[group])
         if self._odd_cells[group] > self._cells[group] / 20:
             raise UnusableError(
                 f"has values such as {self._odd_example[group]!r}, which are not numbers."
@@ -96,6 +97,16 @@ class TableFile:
             if (is_kept := times_ms > self._last_mean_ms).any():
                 numbers = records["number"][is_kept] * factor
                 yield table_channel(logger, times_ms[is_kept], numbers, resolution, self._is_long)
+
+    def _check_own_time(self, column: int | None) -> None:
+        layout, time = self._scan.layout, self._scan.time_columns[0]
+        if self._is_long or column is None or time not in layout.own_times.values():
+            return
+        own = layout.own_times.get(column, time)
+        if any(row[own : own + 1] != row[time : time + 1] for row in layout.sample):
+            raise UnusableError(
+                f"has its own times, in column {own + 1}. Give it a table with `time = {own + 1}`."
+            )
 
     def _has_column(self, group: int) -> bool:
         return self._columns[group] is not None

@@ -40,19 +40,20 @@ def quantity_of(sensor: Sensor, file_name: str = "") -> str | None:
 
 
 def lines_to_paste(found: Survey, file: Path, timezone: str | None) -> Iterator[str]:
-    """One table for each column of values that seems useful, and one office."""
+    """One office, and a table for each useful column that cannot share one."""
     guessed = [
         (each, quantity) for each in found.sensors if (quantity := quantity_of(each, file.stem))
     ]
     stem = re.sub(r"[^a-z0-9]+", "-", re.sub(r"[-_ (\d)]*$", "", fold(file.stem))).strip("-")
     columns = dict.fromkeys(each.column for each, _ in guessed or [(found.sensors[0], "")])
     tables = dict.fromkeys(columns, stem[:50] or "table")
-    if found.sensor and len(columns) > 1:
+    times = {each.column: tuple(each.time) for each in found.sensors}
+    if len(set(times.values())) > 1 or (found.sensor and len(columns) > 1):
         tables = {column: f"{name}-{at}" for at, (column, name) in enumerate(tables.items(), 1)}
     for name, column in {name: column for column, name in tables.items()}.items():
         yield f"[tables.{name}]"
         yield f"files = {_toml(_pattern(file.name))}"
-        yield f"time = {_toml(*found.time)}"
+        yield f"time = {_toml(*times[column])}"
         if found.sensor:
             yield from (f"sensor = {_toml(*found.sensor)}", f"value = {_toml(column)}")
         if not found.states_zone:

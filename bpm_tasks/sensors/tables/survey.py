@@ -1,5 +1,6 @@
 """What a table holds and how it is laid out, with no help from `lab.toml`."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 from typing import IO
@@ -39,6 +40,7 @@ _WHEN_IT_CHANGED = re.compile(r"last.changed|timestamp|_?time")
 class Sensor:
     name: str
     column: str  # That of its values.
+    time: list[str]  # The columns of its times.
     readings: int = 0
     unknown: int = 0
     sum: float = 0
@@ -48,7 +50,6 @@ class Sensor:
 
 @dataclass
 class Survey:
-    time: list[str]
     sensor: list[str]  # Empty for a wide table.
     rows: int = 0
     first: str = ""  # As written, or in UTC where the stamps say how to get there.
@@ -88,35 +89,54 @@ def survey(file: IO[bytes], date_order: DateOrder | None) -> Survey:
             naming.append(at)
     values = _value_columns(layout, [at for at in usable if at not in naming], bool(naming))
     names = [layout.name(at) for at in range(len(layout.headings))]
-    found = Survey([names[at] for at in time], [names[at] for at in naming])
-    found.unused = [names[at] for at in named if at not in naming + values]
-    table = SensorTable(files="*", time=tuple(found.time)).model_copy(
-        update={"sensor": found.sensor}
-    )
-    scan = Scan(file, table, "UTC", date_order)
-    readers = {at: ValueReader(layout, at) for at in values}
+    found = Survey([names[at] for at in naming])
+    trends = {tuple(time): values}
+    if own_times := {at: layout.own_times[at] for at in values if at in layout.own_times}:
+        trends = trends if naming else _by_time(own_times)
+    used = {*naming, *itertools.chain(*trends, *trends.values())}
+    found.unused = [names[at] for at in named if at not in used]
+    for times, columns in trends.items():
+        table = SensorTable(files="*", time=tuple(names[at] for at in times))
+        table = table.model_copy(update={"sensor": found.sensor})
+        _tally(found, Scan(file, table, "UTC", date_order), columns)
+    return found
+
+
+def _by_time(own_times: dict[int, int]) -> dict[tuple[int, ...], list[int]]:
+    return {
+        (time,): [at for at in own_times if own_times[at] == time] for time in own_times.values()
+    }
+
+
+def _tally(found: Survey, scan: Scan, columns: list[int]) -> None:
+    """Adds the sensors in these columns."""
+    names = [scan.layout.name(at) for at in range(len(scan.layout.headings))]
+    time = [names[at] for at in scan.time_columns]
+    readers = {at: ValueReader(scan.layout, at) for at in columns}
     sensors: dict[tuple[int, str], Sensor] = {}
+    rows = 0
     for batch, _, has_stamp in scan:
-        found.rows += int(has_stamp.sum())
+        rows += int(has_stamp.sum())
         for column, reader in readers.items():
             read = reader.read(batch, np.arange(len(batch)))
             is_known = ~np.isnan(read.numbers)
-            row_names, codes = scan.sensors(batch) if naming else ([names[column]], 0)
+            row_names, codes = scan.sensors(batch) if found.sensor else ([names[column]], 0)
             cells = {"code": codes, "number": read.numbers, "word": read.is_word}
             cells["unknown"] = ~is_known & ~read.is_blank
             tallies = pd.DataFrame(cells)[has_stamp].groupby("code")
             totals = tallies.sum().join(tallies["number"].agg(["count", "max"])).fillna(0)
             for code, total, words, unknown, count, highest in totals.itertuples():
                 name = row_names[code]
-                sensor = sensors.setdefault((column, name), Sensor(name, names[column]))
+                sensor = sensors.setdefault((column, name), Sensor(name, names[column], time))
                 sensor.readings, sensor.unknown = sensor.readings + count, sensor.unknown + unknown
                 sensor.sum, sensor.words = sensor.sum + total, sensor.words + words
                 sensor.highest = max(sensor.highest, highest)
     ends = scan.calendar.settle()[[0, -1]].astype("datetime64[ms]").astype("datetime64[m]")
-    found.first, found.last = (str(end).replace("T", " ") for end in ends)
-    found.sensors = [sensors[key] for key in sorted(sensors)]
+    first, last = (str(end).replace("T", " ") for end in ends)
+    found.first, found.last = min(found.first or first, first), max(found.last, last)
+    found.rows = max(found.rows, rows)
+    found.sensors += [sensors[key] for key in sorted(sensors)]
     found.states_zone = scan.calendar.states_zone
-    return found
 
 
 def _value_columns(layout: Layout, columns: list[int], is_long: bool) -> list[int]:

@@ -11,6 +11,7 @@ from bpm_tasks.lab.loggers import fits
 from bpm_tasks.sensors.tables.suggestion import lines_to_paste
 from bpm_tasks.sensors.tables.survey import survey
 from tests.sensors.tables.layouts import read, wide
+from tests.sensors.tables.systems import office_of
 from tests.sensors.tables.test_reader import UNKNOWN, cells, one
 
 
@@ -110,3 +111,24 @@ def test_the_pattern_fits_the_next_file_and_no_other_rooms(name, next_file, othe
     (table,) = pasted(wide(), name)["tables"].values()
     fitting = [fits(each, table["files"]) for each in (name, next_file, other_room)]
     assert fitting == [True, True, False]
+
+
+SIDE_BY_SIDE = (
+    "Time,Occ,Time,Lux\n2024-03-04 08:00,1,2024-03-04 07:00,5\n"
+    "2024-03-04 17:00,0,2024-03-04 07:05,7\n,,2024-03-04 07:10,9\n"
+)
+
+
+def test_trends_side_by_side_keep_their_own_times():
+    assert loaded(SIDE_BY_SIDE) == SEEN | {"illuminance": [5, 7, 9]}
+    channels, (problem,) = read(SIDE_BY_SIDE, time=1)
+    assert (channels, "`time = 3`" in problem) == ([], True)
+
+
+def test_a_file_in_which_only_a_later_trend_has_grown_is_loaded(lab):
+    tables = [f'[tables.t{at}]\nfiles = "*.csv"\ntime = {at}\n' for at in (1, 3)]
+    lab.append("".join(tables) + office_of("office", "lux", table="t3"))
+    for name, more in (("a.csv", ""), ("b.csv", ",,2024-03-04 07:15,11\n")):
+        lab.drop(name, SIDE_BY_SIDE + more)
+        lab.ingest()
+    assert lab.value("SELECT sum(value) FROM readings") == 32
