@@ -50,12 +50,16 @@ class Layout:
         heading = self.headings[index]
         return heading if heading and self.headings.count(heading) == 1 else str(index + 1)
 
+    @cached_property
+    def only_value(self) -> int | None:
+        """The one column headed `Value` or the like. A status or a unit beside it is its own."""
+        found = [at for at, each in enumerate(self.headings) if VALUE_HEADING.fullmatch(fold(each))]
+        return found[0] if len(found) == 1 else None
+
     def statuses(self, index: int) -> list[int]:
-        """The columns that say whether this one's values are sound, if it is the only `Value`."""
-        headings = [fold(heading) for heading in self.headings]
-        if [at for at, each in enumerate(headings) if VALUE_HEADING.fullmatch(each)] != [index]:
-            return []
-        return [at for at, each in enumerate(headings) if _STATUS_HEADING.fullmatch(each)]
+        """The columns that say whether this one's values are sound."""
+        headings = self.headings if index == self.only_value else []
+        return [at for at, each in enumerate(headings) if _STATUS_HEADING.fullmatch(fold(each))]
 
     @cached_property
     def own_times(self) -> dict[int, int]:

@@ -23,7 +23,7 @@ from bpm_tasks.sensors.tables.stamps import Written
 from bpm_tasks.sensors.tables.values import ValueReader
 
 ROWS_AT_ONCE = 500_000
-UNIT_HEADING = re.compile(r"units?(.of.measure(ment)?)?|uom")
+UNIT_HEADING = re.compile(r"(eng(ineering)?\W*_?)?units?(.of.measure(ment)?)?|uom")
 _RECORD = np.dtype([("dates", "i8"), ("ms", "i4"), ("number", "f8")])
 
 
@@ -115,7 +115,10 @@ class TableFile:
         rows = np.flatnonzero(stamped.has_stamp)
         for group, column in enumerate(self._columns):
             if column is not None and len(rows):
-                yield self._read(stamped, column, rows, np.full(len(rows), group))
+                groups = np.full(len(rows), group)
+                if column == self._scan.layout.only_value:
+                    self._note_units(stamped.batch, rows, groups)
+                yield self._read(stamped, column, rows, groups)
 
     def _long(self, stamped: Stamped) -> Iterator[tuple[Codes, NDArray[Any]]]:
         names, codes = self._scan.sensors(stamped.batch)
@@ -156,7 +159,7 @@ class TableFile:
             if UNIT_HEADING.fullmatch(fold(heading)):
                 units = pc.dictionary_encode(take(batch.texts(column), rows))
                 for code, unit in enumerate(units.dictionary.to_pylist()):
-                    if factor := lux_per_unit(unit):
+                    if factor := lux_per_unit(unit.replace("_", " ")):
                         for group in np.unique(groups[np.asarray(units.indices) == code]).tolist():
                             self._units[group].add(factor)
 

@@ -11,6 +11,7 @@ from bpm_tasks.sensors.tables.survey import Sensor, Survey
 
 _PRESENCE = re.compile(r"motion|occup|presence|people|\bpir\b|\bocc\b")
 _LAMP = re.compile(r"lamp|dimmer|luminaire|lighting")
+_CIRCUIT = re.compile(r"power|watt|switch|\bk? ?w\b")
 _LIGHT = re.compile(r"light|\bilum")
 # What is named after a sensor or a lamp, and is not its reading.
 _BESIDE = re.compile(
@@ -35,7 +36,7 @@ def quantity_of(sensor: Sensor, file_name: str = "") -> str | None:
     if _LAMP.search(words):
         return "light_state"
     if _LIGHT.search(words) or has_word("light", words):
-        return "light_state" if is_state or re.search("power|watt", words) else "illuminance"
+        return "light_state" if is_state or _CIRCUIT.search(words) else "illuminance"
     return None
 
 

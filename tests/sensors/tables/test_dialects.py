@@ -132,3 +132,19 @@ def test_a_file_in_which_only_a_later_trend_has_grown_is_loaded(lab):
         lab.drop(name, SIDE_BY_SIDE + more)
         lab.ingest()
     assert lab.value("SELECT sum(value) FROM readings") == 32
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "keys"),
+    [
+        ("Value,Unit", "10,fc", {}),
+        ("id,v,unit", "Value,10,foot_candles", {"sensor": "id", "value": "v"}),
+        ("id,v,Engineering Units", "Value,10,fc", {"sensor": "id", "value": "v"}),
+    ],
+)
+def test_a_column_of_units(heading, written, keys):
+    assert one(cells([written], heading), "Value", **keys).values == pytest.approx([107.639])
+
+
+def test_a_circuits_power_is_not_suggested_as_illuminance():
+    assert [*loaded(cells([0, 1.4], "Lights kW"))] == ["light_state"]
