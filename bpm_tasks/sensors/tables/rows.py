@@ -142,12 +142,14 @@ class _ParquetBatch:
 
     def texts(self, index: int) -> pa.Array:
         column = self._batch.column(index)
-        if pa.types.is_nested(column.type):  # Such as a sensor's attributes.
-            column = pa.array(map(str, column.to_pylist()))
-        elif pa.types.is_timestamp(column.type) and column.type.tz:
+        if pa.types.is_timestamp(column.type) and column.type.tz:
             column = pc.floor_temporal(column.cast(pa.timestamp("ns", "UTC")), unit="millisecond")
             column = column.cast(pa.timestamp("ms", "UTC")).cast(pa.int64())
-        return pc.utf8_trim_whitespace(column.cast(pa.large_string()).fill_null(""))
+        try:
+            texts = column.cast(pa.large_string())
+        except pa.ArrowException:  # Such as a sensor's attributes, or a UUID's bytes.
+            texts = pa.array(map(str, column.to_pylist()), pa.large_string())
+        return pc.utf8_trim_whitespace(texts.fill_null(""))
 
     def line(self, rows: Flags) -> int:
         return self.first_line + int(rows.argmax())

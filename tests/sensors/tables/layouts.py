@@ -100,6 +100,11 @@ LAYOUTS = {
     "UTC by setting": (wide(TIMES.tz_convert(None)), "lux", {"timezone": "UTC"}),
     "xlsx": (as_bytes(FRAME.to_excel), "lux", {}),
     "Parquet": (as_bytes(FRAME.to_parquet), "lux", {}),
+    "Parquet, with bytes and lists": (
+        as_bytes(FRAME.assign(raw=b"\xff", tags=[["a"]] * 40).to_parquet),
+        "lux",
+        {},
+    ),
     "Parquet, zoned": (
         as_bytes(FRAME.set_index(TIMES.rename("at")).to_parquet),
         "lux",
