@@ -19,7 +19,7 @@ from bpm_tasks.exports.zone_names import offset_at, stated_zone
 from bpm_tasks.exports.zones import ClockChange, clock_changes, show_local
 
 _NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?", re.ASCII)
-_ZONE_NAME = re.compile(r"(?<=[\dmM]) ([A-Z]{1,3}[SDE]T|MES?Z)$")
+_ZONE_NAME = re.compile(r"(?<=[\dmM]) ((?!GMT)[A-Z]{2,4}T|MES?Z|MSK|WIB)$")
 # Haystack and Java follow the offset with the zone's city.
 _CITY = r"(\d(?:Z|[-+]\d\d:\d\d))(?: [A-Z][\w/+-]+|\[[\w/+-]+\])$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
@@ -92,10 +92,11 @@ class Calendar:
         if any(re.search(_CITY, shape) for shape in cells.shapes):
             texts = pc.replace_substring_regex(texts, _CITY, r"\1")
         for name in {match[1] for shape in cells.shapes if (match := _ZONE_NAME.search(shape))}:
+            offset = ""  # One that we do not know, such as SGT, leaves a local time.
             if (offset_ms := stated_zone(name, self._zone, _FIRST_MS * 2).offset_ms) is not None:
                 hours, minutes = divmod(abs(offset_ms) // MINUTE_MS, 60)
-                offset = f"{'-' if offset_ms < 0 else '+'}{hours:02}:{minutes:02}"
-                texts = pc.replace_substring(texts, f" {name}", f" {offset}")
+                offset = f" {'-' if offset_ms < 0 else '+'}{hours:02}:{minutes:02}"
+            texts = pc.replace_substring_regex(texts, f" {name}$", offset)
         return cells if texts is cells.texts else Cells.of(texts, np.inf)
 
     def _note_minutes(self, dates: Integers, ms: Integers) -> None:

@@ -10,7 +10,7 @@ from bpm_tasks.exports import ExportError
 from bpm_tasks.lab.loggers import fits
 from bpm_tasks.sensors.tables.suggestion import lines_to_paste
 from bpm_tasks.sensors.tables.survey import survey
-from tests.sensors.tables.layouts import read, wide
+from tests.sensors.tables.layouts import LOCAL, read, wide
 from tests.sensors.tables.systems import office_of
 from tests.sensors.tables.test_reader import UNKNOWN, cells, one
 
@@ -148,3 +148,9 @@ def test_a_column_of_units(heading, written, keys):
 
 def test_a_circuits_power_is_not_suggested_as_illuminance():
     assert [*loaded(cells([0, 1.4], "Lights kW"))] == ["light_state"]
+
+
+@pytest.mark.parametrize(("name", "zone"), [("SGT", "Asia/Singapore"), ("PKT", "Asia/Karachi")])
+def test_stamps_with_any_zones_abbreviation(name, zone):
+    channel = one(wide(LOCAL.strftime(f"%d-%b-%y %I:%M:%S %p {name}")), timezone=zone)
+    assert channel.times_ms.tolist() == LOCAL.tz_localize(zone).asi8.tolist()
