@@ -43,6 +43,7 @@ def read(
     for note in export.notes if export else ():
         say(f"Note: {note}")
     channels = export.summary() if export else []
+    channels = [each for each in channels if each["count"] or not table]
     if as_json:
         show_json({"channels": channels} | ({"table": table} if table else {}))
         return

@@ -26,6 +26,7 @@ CREATE TABLE bpm.table_files (
 CREATE TABLE bpm.table_series (
     series_id integer PRIMARY KEY REFERENCES bpm.series ON DELETE CASCADE,
     step_ms bigint NOT NULL,  -- 0 if it is logged on change
+    poll_ms bigint NOT NULL,  -- of one that is logged on change; 0 if it reports at once
     low double precision NOT NULL,
     high double precision NOT NULL,
     day_digests bigint[] NOT NULL  -- of the readings of each UTC day from its first; NULL for none
@@ -44,6 +45,7 @@ CREATE TABLE bpm.table_uptime (
 CREATE TABLE bpm.table_sensors (
     logger text PRIMARY KEY,
     gap_after_ms bigint,  -- NULL if it is logged on change
+    poll_ms bigint NOT NULL,
     off_up_to double precision,  -- NULL for a level that has not yet shown both off and on
     counts_people boolean NOT NULL
 );

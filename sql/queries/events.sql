@@ -22,7 +22,7 @@ WITH parts AS (
     UNION ALL
     -- A value that was logged on change holds through days without a row.
     SELECT day, p.since, p.until, concat_ws(
-        ' ', t.logger, t.gap_after_ms, t.off_up_to, p.place, p.occupancy_timeout_s, p.saturates_lux,
+        ' ', t.logger, t.gap_after_ms, t.poll_ms, t.off_up_to, p.place, p.occupancy_timeout_s, p.saturates_lux,
         u.is_silent, greatest(u.since_ms, day * 86400000.0), least(u.until_ms, (day + 1) * 86400000.0)
     )
     FROM bpm.placements AS p

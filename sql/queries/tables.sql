@@ -4,8 +4,8 @@ VALUES (:sha256, :table, :sensors, :first_ms, :last_ms, :pulses_ms, :problems);
 DELETE FROM bpm.settled_tables WHERE table_name = :table;
 
 -- name: add_series
-INSERT INTO bpm.table_series (series_id, step_ms, low, high, day_digests)
-VALUES (:series_id, :step_ms, :low, :high, CAST(:day_digests AS bigint[]));
+INSERT INTO bpm.table_series (series_id, step_ms, poll_ms, low, high, day_digests)
+VALUES (:series_id, :step_ms, :poll_ms, :low, :high, CAST(:day_digests AS bigint[]));
 
 -- name: nested_files
 -- The loaded files that could hold all the rows of a new one, or whose rows it could hold.
@@ -85,10 +85,11 @@ INSERT INTO bpm.settled_tables (table_name, fingerprint) VALUES (:table, :finger
 DELETE FROM bpm.table_sensors WHERE starts_with(logger, :table || ':');
 -- A level is on when it is clear of the level at which it rests, such as a driver's standby power.
 -- The threshold is rounded, so that a new file seldom moves it.
-INSERT INTO bpm.table_sensors (logger, gap_after_ms, off_up_to, counts_people)
+INSERT INTO bpm.table_sensors (logger, gap_after_ms, poll_ms, off_up_to, counts_people)
 SELECT
     logger,
     CASE WHEN sampled > on_change THEN greatest(3 * round(step_ms / 60000) * 60000, 900000) END,
+    poll_ms,
     CASE WHEN quantity = 'light_state' AND high >= 3 * low THEN
         CAST(to_char(greatest(1.5 * low, low + 0.03 * high), '9EEEE') AS double precision)
     END,
@@ -99,6 +100,7 @@ FROM (
         sum(s.last_at - s.first_at) FILTER (WHERE t.step_ms > 0) AS sampled,
         coalesce(sum(s.last_at - s.first_at) FILTER (WHERE t.step_ms = 0), interval '0') AS on_change,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY nullif(t.step_ms, 0)) AS step_ms,
+        percentile_disc(0.75) WITHIN GROUP (ORDER BY t.poll_ms) AS poll_ms,
         percentile_disc(0.25) WITHIN GROUP (ORDER BY t.low) AS low,
         percentile_disc(0.9) WITHIN GROUP (ORDER BY t.high) AS high
     FROM bpm.series AS s
@@ -111,7 +113,7 @@ FROM (
 COPY bpm.table_uptime (table_name, since_ms, until_ms, is_silent) FROM STDIN (FORMAT csv);
 
 -- name: holding
-SELECT s.gap_after_ms, s.off_up_to, u.since_ms, u.until_ms, u.is_silent
+SELECT s.gap_after_ms, coalesce(s.poll_ms, 0) AS poll_ms, s.off_up_to, u.since_ms, u.until_ms, u.is_silent
 FROM (
     SELECT
         coalesce(array_agg(since_ms ORDER BY since_ms), '{}') AS since_ms,

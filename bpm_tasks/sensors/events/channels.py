@@ -40,7 +40,8 @@ class OfficeChannel:
         if self.holding:
             key = {"logger": self.logger, "since": from_ms(since_ms)}
             earlier = transaction.run("tables.day_before", **key).scalar()
-            rows = self._days(transaction, to_ms(earlier) if earlier else since_ms, until_ms)
+            first_ms = to_ms(earlier) if earlier else since_ms
+            rows = self._days(transaction, first_ms, until_ms + self.holding.poll_ms)
             times_ms, values = self.holding.readings(*rows, since_ms, until_ms)
         else:
             times_ms, values = self._days(transaction, since_ms, until_ms)
@@ -102,7 +103,7 @@ def _holding(transaction: Transaction, logger: str) -> Holding:
     (row,) = transaction.rows("tables.holding", logger=logger)
     uptime_ms = np.array([row.since_ms, row.until_ms], np.int64).T
     silences_ms = uptime_ms[np.array(row.is_silent, bool), 0]
-    return Holding(row.gap_after_ms, row.off_up_to, uptime_ms, silences_ms)
+    return Holding(row.gap_after_ms, row.poll_ms, row.off_up_to, uptime_ms, silences_ms)
 
 
 def state_timelines(transaction: Transaction, channels: list[OfficeChannel]) -> ChannelTimelines:

@@ -19,6 +19,7 @@ RESTART_MS = 5 * MINUTE_MS  # A system that restarts calls its sensors unavailab
 @dataclass(frozen=True, eq=False)
 class Holding:
     gap_after_ms: int | None  # None for a sensor that is logged on change.
+    poll_ms: int  # A change may have come this long before its row.
     off_up_to: float | None  # None for a level that has not yet shown both off and on.
     uptime_ms: Times  # The first and last time of each stretch.
     long_silences_ms: Times  # The start of each, within the uptime.
@@ -47,7 +48,7 @@ class Holding:
     def readings(
         self, times_ms: Times, lux: Floats, since_ms: int, until_ms: int
     ) -> tuple[Times, Floats]:
-        """With the held values put in, as if sampled. It needs the row before `since_ms`."""
+        """With the held values put in, as if sampled. It needs the rows on either side."""
         if not self.gap_after_ms and len(times_ms):
             firsts_ms, lasts_ms = states.unbroken_spans(self.uptime_ms)
             first_ms = max(since_ms, times_ms[0]) // HELD_EVERY_MS * HELD_EVERY_MS
@@ -57,6 +58,7 @@ class Holding:
             # The row must be of the same stretch of uptime: that began before it, and goes on.
             begun = np.searchsorted(firsts_ms, times_ms[rows - 1], side="right")
             is_held = begun > np.searchsorted(lasts_ms, held_ms, side="right")
+            is_held &= held_ms <= np.append(times_ms - self.poll_ms, until_ms)[rows]
             rows, held_ms = rows[is_held], held_ms[is_held]
             times_ms, lux = np.insert(times_ms, rows, held_ms), np.insert(lux, rows, lux[rows - 1])
         is_known = lux != states.NO_VALUE

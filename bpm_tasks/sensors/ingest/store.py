@@ -59,6 +59,7 @@ def store(transaction: Transaction, outcome: Outcome) -> int:
                 "tables.add_series",
                 series_id=series_id,
                 step_ms=channel.step_ms,
+                poll_ms=channel.poll_ms,
                 low=channel.low,
                 high=channel.high,
                 day_digests=_day_digests(added),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpm_tasks._util.arrays import Floats, Times
-from bpm_tasks._util.times import HOUR_MS
+from bpm_tasks._util.times import HOUR_MS, MINUTE_MS, SECOND_MS
 from bpm_tasks.exports import Channel
 from bpm_tasks.exports.limits import MAX_LUX
 from bpm_tasks.lab.loggers import Logger
@@ -13,6 +13,8 @@ from bpm_tasks.sensors.events.states import NO_VALUE
 
 _NOISE_LUX = 10  # A sensor in the dark may read a little below zero.
 _UNBROKEN_MS = 20 * HOUR_MS
+_USUAL_POLLS_MIN = 15, 10, 5, 3, 2
+_LEAST_LEVEL = 0.02  # Readings are stored in thousandths.
 
 
 class UnusableError(Exception):
@@ -25,6 +27,7 @@ class TableChannel(Channel):
 
     table: str = ""
     step_ms: int = 0  # The interval at which it is sampled, or 0 if it is logged on change.
+    poll_ms: int = 0  # If it is logged on change but looked at only so often.
     low: float = 0  # The level at which it rests.
     high: float = 0
 
@@ -43,6 +46,11 @@ def table_channel(
     low, high = (0.0, 0.0)
     if logger.quantity != "illuminance":
         low, high = _levels(times_ms[is_known], numbers[is_known].clip(0))
+    if logger.quantity == "occupancy" and low == 1 < high <= 4 and np.ptp(times_ms) >= _UNBROKEN_MS:
+        raise UnusableError(
+            "is never 0, so it is no count of people. If its numbers stand for states, list them "
+            "in the table's `on` and `off`. BACnet has `on = 1` and `off = 2`."
+        )
     kept = is_known | np.append(True, is_known[:-1])  # One mark does for a run of unknowns.
     return TableChannel(
         quantity=logger.quantity,
@@ -53,6 +61,7 @@ def table_channel(
         span_ms=(int(times_ms[0]), int(times_ms[kept][-1])),
         table=logger.table,
         step_ms=step_ms,
+        poll_ms=0 if step_ms else _poll_ms(times_ms),
         low=low,
         high=high,
     )
@@ -93,6 +102,17 @@ def _step_ms(times_ms: Times, numbers: Floats, is_long: bool) -> int:
     return int(step_ms) if is_sampled else 0
 
 
+def _poll_ms(times_ms: Times) -> int:
+    """A sensor that is polled has its rows a whole number of polls apart."""
+    gaps_ms = np.diff(times_ms)
+    for poll_ms in np.multiply(_USUAL_POLLS_MIN, MINUTE_MS) if len(gaps_ms) >= 10 else ():
+        polls = np.rint(gaps_ms / poll_ms).clip(min=1)
+        slack_ms = np.minimum(5 * SECOND_MS + gaps_ms / 500, poll_ms / 10)
+        if np.mean(np.abs(gaps_ms - polls * poll_ms) <= slack_ms) >= 0.7:
+            return int(poll_ms)
+    return 0
+
+
 def _levels(times_ms: Times, numbers: Floats) -> tuple[float, float]:
     """The level under which it spends a twentieth of the time, and one near its top."""
     distinct = np.unique(numbers)
@@ -100,6 +120,8 @@ def _levels(times_ms: Times, numbers: Floats) -> tuple[float, float]:
         return 0, float(distinct.max(initial=0))
     if len(distinct) >= 20 and np.mean(np.diff(numbers) < 0) == 0:
         raise UnusableError("only ever rises, like a meter's total. List a power or a state.")
+    if distinct[-1] < _LEAST_LEVEL:
+        raise UnusableError(f"never passes {distinct[-1]:g}. Say when it is on, with `on_above`.")
     held_ms = np.diff(times_ms, append=times_ms[-1] + 1)
     low = np.quantile(numbers, 0.05, weights=held_ms, method="inverted_cdf")
     return float(low), float(np.quantile(distinct, 0.95, method="higher"))

@@ -1,6 +1,6 @@
 """What is known of the table reader without importing it, which an idle ingestion never does."""
 
-TABLE_READER_VERSION = 2
+TABLE_READER_VERSION = 1
 """Raised whenever some file would be read differently, so that stored files are read again."""
 
 MAX_TABLE_BYTES = 8 * 2**30

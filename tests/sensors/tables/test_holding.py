@@ -82,6 +82,21 @@ def test_no_value_holds_through_an_outage_or_while_it_is_unavailable(lab, office
     assert lab.value("SELECT min(value) FROM readings") == 0
 
 
+def test_lux_that_is_polled_seldom_and_logged_on_change_is_as_good_as_sampled(lab, office):
+    rows = samples(office)
+    polled = rows.assign(lux=rows["lux"][::5])
+    states = history(rows.drop(columns="lux"))
+    for name, on_change in (("sampled", False), ("on-change", True)):
+        lux = history(polled[["lux"]].dropna(), on_change).partition("\n")[2]
+        add(lab, name, [states + lux])
+    lab.ingest()
+    assert lab.rows("SELECT office, finding FROM findings WHERE finding <> 'quiet'") == []
+    sampled, on_change = (
+        [row[-1] for row in events(lab, name)] for name in ("sampled", "on-change")
+    )
+    assert on_change == pytest.approx(sampled, abs=15)
+
+
 def test_home_assistants_hourly_means_are_no_readings(lab, office):
     rows = samples(office).shift(7, "s")
     early, late = rows[:"2016-09-29"], rows["2016-10-01":]

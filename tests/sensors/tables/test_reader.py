@@ -195,3 +195,15 @@ def test_a_survey_finds_the_series_in_each_layout(name):
 def test_names_and_digits_that_look_alike_are_the_same():
     long = "time,name,value\n2024-03-04 10:00,Bu\u0308ro 1,5\n2024-03-04 10:05,Büro\xa01,\uff17\n"
     assert one(long, "Büro 1", sensor="name", value="value").values.tolist() == [5, 7]
+
+
+@pytest.mark.parametrize(
+    ("values", "quantity", "key"),
+    [([1, 2], "occupancy", "`off`"), ([0, 0.0004], "light_state", "`on_above`")],
+)
+def test_numbers_that_need_a_key_say_which(values, quantity, key):
+    hours = pd.date_range("2024-01-01", periods=24, freq="h")
+    content = pd.DataFrame({"time": hours, "lux": values * 12}).to_csv(index=False)
+    assert key in read(content, quantity=quantity)[1][0]
+    mended = one(content, quantity=quantity, on=1, off=2, logger={"on_above": 0.0001})
+    assert sorted(mended.values[:2]) == [0, 1]
