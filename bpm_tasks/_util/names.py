@@ -1,9 +1,15 @@
-"""Help with a name that was not found."""
+"""Matching the names that users type, and help with one that was not found."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 _NAMES_SHOWN = 12
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def suggest(wanted: str, names: Sequence[str]) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +9,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.names import name_key
 from bpm_tasks._util.numbers import NUMBER_BY_DECIMAL_MARK, decimal_marks
 from bpm_tasks._util.text import decode
 
@@ -31,11 +31,11 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     `optional` ones match whatever their case and punctuation, and come back as spelled here.
     Other named columns are kept as they are. Empty rows and repeats of the header are dropped.
     """
-    wanted = {_key(name) for name in required}
+    wanted = {name_key(name) for name in required}
     found, grid, header_at = -1, Grid(), 0
     for candidate in grids(data):
         for at, row in enumerate(candidate[:_HEADER_WITHIN_ROWS]):
-            matches = len(wanted & {_key(cell) for cell in row})
+            matches = len(wanted & {name_key(cell) for cell in row})
             if matches > found and any(row):
                 found, grid, header_at = matches, candidate, at
         if found == len(wanted):
@@ -43,8 +43,8 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     if not grid:
         raise UserError(f"The table is empty. It needs the columns {', '.join(required)}.")
 
-    spelling = {_key(name): name for name in (*required, *optional)}
-    names = [spelling.get(_key(cell), cell) for cell in grid[header_at]]
+    spelling = {name_key(name): name for name in (*required, *optional)}
+    names = [spelling.get(name_key(cell), cell) for cell in grid[header_at]]
     if missing := [name for name in required if name not in names]:
         raise UserError(
             f"row {header_at + 1}: the header has no column {', '.join(missing)}. "
@@ -97,10 +97,6 @@ def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
 def is_number(cell: str) -> bool:
     """Whether `read_numbers` would take the cell for a number."""
     return bool(decimal_marks(cell.replace("−", "-")))
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def grids(data: bytes) -> Iterator[Grid]:

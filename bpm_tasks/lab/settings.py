@@ -24,6 +24,7 @@ from bpm_tasks._util.text import decode
 from bpm_tasks._util.times import DateOrder
 from bpm_tasks.lab.loggers import Logger, SensorTable, fits
 from bpm_tasks.lab.section import AnyCase, Names, OneOrMore, Section, Timezone, explain
+from bpm_tasks.method.experiment.own_factors import check_names
 from bpm_tasks.method.settings import MethodSettings
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
@@ -36,12 +37,21 @@ def _without_password(source: str) -> str:
     return source
 
 
+def _factor_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        check_names(names)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return names
+
+
 Source = Annotated[str, AfterValidator(_without_password)]
 PlainName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,62}$")]
 
 
 class Office(Section):
     experiment: str | None = None
+    factors: Annotated[Names, AfterValidator(_factor_names)] = ()
     loggers: tuple[Logger, ...] = ()
     outdoor_dark_lux: float = Field(default=1000, gt=0)
     outdoor_bright_lux: float = Field(default=5000, gt=0)
@@ -51,6 +61,12 @@ class Office(Section):
     def _ordered(self) -> Self:
         if self.outdoor_dark_lux >= self.outdoor_bright_lux:
             raise ValueError("`outdoor_dark_lux` must be below `outdoor_bright_lux`")
+        return self
+
+    @model_validator(mode="after")
+    def _factors_have_an_experiment(self) -> Self:
+        if self.factors and self.experiment is None:
+            raise ValueError("`factors` are columns of an experiment, so it needs `experiment`")
         return self
 
 

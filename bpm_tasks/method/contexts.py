@@ -13,9 +13,17 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Codes, Flags, Floats
-from .factors import ENTRY, LEAVE, OCCUPIED, SITUATIONS, WORK_AREA, Factor, Factors
-
-_BLANK_WORDS = ("", "nan", "na", "n/a", "null")
+from .factors import (
+    BLANK_WORDS,
+    ENTRY,
+    LEAVE,
+    OCCUPIED,
+    SITUATIONS,
+    WORK_AREA,
+    Factor,
+    Factors,
+    plain_level,
+)
 
 # The chance at each illuminance, given the position of the situation and of each condition's level.
 Curve = Callable[[tuple[int, ...], Floats], Floats]
@@ -137,10 +145,10 @@ def level_codes(frame: pd.DataFrame, factor: Factor) -> Codes:
     if factor.column not in frame:
         return np.full(len(frame), unknown)
     if factor.optional:
-        words, expected = dict.fromkeys(_BLANK_WORDS, unknown) | words, f"{expected}, or nothing"
+        words, expected = dict.fromkeys(BLANK_WORDS, unknown) | words, f"{expected}, or nothing"
     # Only the distinct values are read as text. A missing cell has code -1: the "" at the end.
     distinct_at, distinct = pd.factorize(frame[factor.column])
-    known = [words.get(str(value).strip().casefold(), -1) for value in (*distinct, "")]
+    known = [words.get(plain_level(value), -1) for value in (*distinct, "")]
     codes: Codes = np.array(known, dtype=np.intp)[distinct_at]
     _refuse_first(frame[factor.column], codes < 0, expected)
     return codes

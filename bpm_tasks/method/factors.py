@@ -1,22 +1,33 @@
 """The factors that the light's state depends on, declared once.
 
 The experiment's columns, the network's inputs, the ranking, a registered model's signature, the
-scores' contexts and the report's figures are all derived from `FACTORS`. A stored dataset or
-network keeps the factors that it was made with, so a change here breaks no older model.
+scores' contexts and the report's figures are all derived from `FACTORS`, and from the user's own
+factors. A stored dataset or network keeps the factors that it was made with, so a change here
+breaks no older model.
 
 Each registered model carries a copy of this file.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
 YES_OR_NO = (False, True)
 _TRUTH_WORDS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y", "on"), 1),
-    **dict.fromkeys(("0", "0.0", "false", "no", "f", "n", "off"), 0),
+    **dict.fromkeys(("1", "true", "yes", "t", "y", "on"), 1),
+    **dict.fromkeys(("0", "false", "no", "f", "n", "off"), 0),
 }
+BLANK_WORDS = ("", "nan", "na", "n/a", "null")
+# A comma before three digits may mark thousands, so such a word is left as it is.
+_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?")
+
+
+def plain_level(written: object) -> str:
+    """One spelling of a level: `Half  Open` is `half open`, and 50.0 is `50`."""
+    word = " ".join(str(written).casefold().split())
+    return f"{float(word.replace(',', '.')):.15g}" if _NUMBER.fullmatch(word) else word
 
 
 @dataclass(frozen=True)
@@ -42,7 +53,7 @@ class Factor:
 
     @property
     def spellings(self) -> dict[str, int]:
-        """The position among the levels that each word stands for, in lower case."""
+        """The position among the levels that each `plain_level` stands for."""
         if self.is_yes_or_no:
             return _TRUTH_WORDS
         return {str(level).casefold(): position for position, level in enumerate(self.levels)}
@@ -124,6 +135,11 @@ class Factors:
     @property
     def sees_lamp(self) -> bool:
         return LIGHT_BEFORE in self.conditions
+
+    @property
+    def own(self) -> tuple[Factor, ...]:
+        """The conditions that the user added, with `factors` in `lab.toml`."""
+        return tuple(each for each in self.conditions if each not in (OUTDOOR, LIGHT_BEFORE))
 
     def axis(self, condition: Factor) -> int:
         """Its place in a tuple of levels, which begins with the situation."""

@@ -22,7 +22,8 @@ def input_fingerprint(lab: Lab, office: str) -> str:
         versions.SCORING_VERSION,
         registry_key(),
         hashlib.sha256(experiment).hexdigest(),
-        settings.model_dump(),
+        # An office with no factors keeps the fingerprint that it had before that key existed.
+        settings.model_dump(exclude=None if settings.factors else {"factors"}),
         lab.settings.model_dump(include={"method", "promotion"}),
         lab.warehouse.rows("events.fingerprint", office=office)[0].fingerprint,
         lab.warehouse.rows("promotion.latest_by_hand", office=office)[0].decision_id,

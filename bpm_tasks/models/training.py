@@ -23,12 +23,12 @@ from bpm_tasks.models.stored import StoredCheckpoint, StoredModels
 def office_experiment(lab: Lab, office: str) -> Experiment | None:
     """Reads the office's experiment, and keeps a copy in the archive."""
     factors = FACTORS.without(LIGHT_BEFORE) if lab.settings.method.follows_paper else FACTORS
-    written = lab.folder.office(office).experiment
+    written, own_names = lab.folder.office(office).experiment, lab.folder.office(office).factors
     if written is None:
         return None
     try:
         content = lab.folder.path(written).read_bytes()
-        experiment = read_experiment(content, factors)
+        experiment = read_experiment(content, factors, own_names)
     except OSError as error:
         raise UserError(f"The experiment {written} cannot be read: {error.strerror}.") from None
     except UserError as error:

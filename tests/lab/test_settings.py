@@ -37,6 +37,13 @@ def chicago(*fields):
         (ZONE + office("a", 'serial = "1", place = "roof"'), "`offices.a.loggers[1].place`"),
         (ZONE + office("a", 'place = "desk"'), "needs `serial`, `files` or `table`"),
         (ZONE + '[offices."a/b"]', "a name has only letters"),
+        (ZONE + '[offices.a]\nfactors = "blinds"', "it needs `experiment`"),
+        (
+            ZONE + '[offices.a]\nfactors = ["Work area"]',
+            "`offices.a.factors`: 'Work area' is a name",
+        ),
+        (ZONE + '[offices.a]\nfactors = ["task", "Task"]', "'task' is listed twice"),
+        (ZONE + '[offices.a]\nfactors = ["Glare?"]', "Write 'Glare', which matches"),
         (ZONE + "[offices", "not valid TOML"),
         (
             ZONE

@@ -17,10 +17,13 @@ from bpm_tasks.method.factors import Factors
 # hmmlearn's warning of too many free parameters counts those that are tied to zero.
 logging.getLogger("hmmlearn.base").addFilter(lambda record: "free scalar" not in str(record.msg))
 
+# Columns beside the factors', under names that no factor can have.
+_STATE, _CHANCE = "(state)", "(chance)"
+
 
 @dataclass(frozen=True, eq=False)
 class TiedHmm:
-    """A fitted model. `symbols` has each symbol's state (as `state`) and its observation."""
+    """A fitted model. `symbols` has each symbol's state (as `_STATE`) and its observation."""
 
     model: CategoricalHMM
     symbols: pd.DataFrame
@@ -31,10 +34,10 @@ def fit_tied(
 ) -> TiedHmm:
     """Baum-Welch, where the `state` columns give a row's state and the factors its observation."""
     states = rows.groupby(state).ngroup().to_numpy()
-    by_symbol = rows.assign(state=states).groupby(["state", *state, *factors.columns])
+    by_symbol = rows.assign(**{_STATE: states}).groupby([_STATE, *state, *factors.columns])
     symbols = by_symbol.size().index.to_frame(index=False)
     count = int(states.max()) + 1
-    own = np.arange(count)[:, None] == symbols["state"].to_numpy()
+    own = np.arange(count)[:, None] == symbols[_STATE].to_numpy()
 
     # With no doubt about any row's state, the first iteration reaches the maximum likelihood.
     # The faint prior keeps the transitions defined from a state that only ends sequences.
@@ -62,11 +65,11 @@ def paper_probabilities(
     """
     hmm = fit_tied(rows, ["light_on"], factors, _sequence_lengths(rows))
     states = pd.Index(hmm.symbols["light_on"].unique())
-    emitted = hmm.symbols.assign(p=hmm.model.emissionprob_.sum(axis=0))
+    emitted = hmm.symbols.assign(**{_CHANCE: hmm.model.emissionprob_.sum(axis=0)})
     return (
         pd.Series(hmm.model.startprob_, states),
         pd.DataFrame(hmm.model.transmat_, states, states),
-        emitted.pivot_table("p", index="light_on", columns=factors.columns, fill_value=0),
+        emitted.pivot_table(_CHANCE, index="light_on", columns=factors.columns, fill_value=0),
     )
 
 
@@ -122,9 +125,9 @@ class ParticipantHmm:
         """
         model, symbols = self._hmm.model, self._hmm.symbols
         joint: Floats = model.get_stationary_distribution() @ model.emissionprob_
-        decisions = symbols.assign(any=joint, on=joint * symbols["light_on"])[self._is_decision]
-        sums = decisions.groupby(self._factors.columns)[["on", "any"]].sum()
-        return sums["on"] / sums["any"]
+        weighted = symbols.assign(**{_CHANCE: joint}, light_on=joint * symbols["light_on"])
+        by_context = weighted[self._is_decision].groupby(self._factors.columns)
+        return by_context["light_on"].sum() / by_context[_CHANCE].sum()
 
     def sample(self, count: int, rng: np.random.Generator) -> pd.DataFrame:
         """`count` decisions: event, context and light_on."""
@@ -133,4 +136,4 @@ class ParticipantHmm:
             seed = int(rng.integers(2**32))
             symbols = self._hmm.model.sample(2 * (count - len(drawn)) + 10, seed)[0][:, 0]
             drawn = np.append(drawn, symbols[self._is_decision[symbols]])
-        return self._hmm.symbols.iloc[drawn[:count]].drop(columns="state")
+        return self._hmm.symbols.iloc[drawn[:count]].drop(columns=_STATE)
