@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.names import name_key
 from bpm_tasks.cli.terminal import showing_progress
 
 if TYPE_CHECKING:
@@ -35,3 +37,16 @@ def working_on(office: str, folder: Path | None) -> Iterator["OfficeRun"]:
 
     with working_in(folder) as lab:
         yield OfficeRun(lab, office)
+
+
+def named_values(option: str, given: list[str] | None) -> dict[str, str]:
+    """From an option that is repeated as NAME=VALUE."""
+    values: dict[str, str] = {}
+    for text in given or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not (name and value):
+            raise UserError(f"{option} is {text!r}. Write a name, then =, then its value.")
+        if name_key(name) in map(name_key, values):
+            raise UserError(f"{option} names {name!r} twice.")
+        values[name] = value
+    return values

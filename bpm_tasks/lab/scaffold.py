@@ -5,14 +5,14 @@ from pathlib import Path
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.resources import DATA
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS
-from bpm_tasks.method.experiment.design import sted_design
+from bpm_tasks.method.experiment.random_design import random_design
 
 
 def make_empty_lab(folder: Path, timezone: str) -> None:
     if (folder / "lab.toml").exists():
         raise UserError(f"{folder} is a lab already. Nothing was changed.")
     settings = (DATA / "lab.toml").read_text().replace("{timezone}", timezone)
-    write_lab(folder, {"ive.csv": sted_design(), "lab.toml": settings})
+    write_lab(folder, {"ive.csv": random_design(), "lab.toml": settings})
 
 
 def office_table(name: str, loggers: list[tuple[str, str]], experiment: str | None) -> str:

@@ -1,4 +1,4 @@
-"""The sequences of an experiment, by the Spatial-Temporal Event-Driven (STED) design."""
+"""The paper's sequences, by its Spatial-Temporal Event-Driven (STED) design."""
 
 import itertools
 

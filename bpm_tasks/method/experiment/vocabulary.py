@@ -5,6 +5,7 @@ from typing import NamedTuple
 from bpm_tasks.method.factors import LIGHT_BEFORE, Factors
 
 WORK_AREA_LUX = {"dark": 200.0, "normal": 500.0, "bright": 700.0}
+MOST_LUX = 200_000
 
 
 def file_columns(factors: Factors) -> list[str]:
