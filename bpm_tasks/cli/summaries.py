@@ -10,6 +10,7 @@ from bpm_tasks.reporting.findings import describe_findings, describe_unscored
 from bpm_tasks.reporting.headline import (
     clearly_beaten_by,
     describe_office,
+    describe_own_factors,
     describe_ranking,
     describe_verdict,
     score_rows,
@@ -58,8 +59,8 @@ def _show_office(name: str, office: dict[str, Any]) -> None:
         show_table([header, *((label, *_figures(errors)) for label, errors in rows)])
     if ranking := office["ranking"]:
         show(f"  {describe_ranking(ranking)}")
-        if ranking["note"]:
-            show(f"  {ranking['note']}")
+        for line in filter(None, (*describe_own_factors(ranking), ranking["note"])):
+            show(f"  {line}")
     if (participants := office["participants"]) and participants["spread"] is not None:
         show(
             f"  Its {participants['count']} participants' chances differ by a standard deviation "

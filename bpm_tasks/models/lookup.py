@@ -1,10 +1,13 @@
 """Asking an office's augmented BPM, or one of its updated BPMs, about contexts."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.names import name_key
 from bpm_tasks._util.tables import read_numbers, read_table
 from bpm_tasks.method.contexts import ContextError
 from bpm_tasks.method.factors import Factors
@@ -33,6 +36,20 @@ def chosen_model(run: OfficeRun, alpha: float | None = None) -> ModelKey:
             return model
     ratios = ", ".join(f"{model.alpha:g}" for model in models)
     raise UserError(f"{run.office} has no updated BPM with α = {alpha:g}. Its ratios: {ratios}.")
+
+
+def lacking_factors(run: OfficeRun, factors: Factors, asked: Iterable[str]) -> str | None:
+    """A warning, if the model is older than one of the office's factors that was asked about."""
+    unknown = set(map(name_key, asked)) - {name_key(each.name) for each in factors.own}
+    lacking = [
+        each for each in run.lab.folder.office(run.office).factors if name_key(each) in unknown
+    ]
+    if not lacking:
+        return None
+    return (
+        f"This model was trained without {', '.join(lacking)}, and takes no account of that. "
+        "After `bpm run`, pick a newer one with --alpha, or with `bpm promote`."
+    )
 
 
 def read_contexts(content: bytes, factors: Factors) -> pd.DataFrame:

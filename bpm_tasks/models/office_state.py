@@ -26,6 +26,8 @@ class OfficeState:
     # The training whose updated BPMs the office was last given, and their latest scoring.
     training = _Stored("training")
     scoring = _Stored("scoring")
+    # As JSON: what its experiment's file held when it was last read, and what was left out.
+    experiment_summary = _Stored("experiment")
     # The assessment of its holder, or of its best candidate while it has no holder.
     assessment = _Stored("assessment")
     # A fingerprint of the last evidence for which we checked whether to calibrate again.

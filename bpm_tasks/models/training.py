@@ -49,6 +49,7 @@ def expand_experiment(run: OfficeRun) -> str | None:
     """
     lab, office, options = run.lab, run.office, run.options
     experiment, settings = office_experiment(lab, office), lab.settings.method
+    run.state.experiment_summary = json.dumps(experiment.summary) if experiment else None
     if experiment is None:
         current = run.state.training
         if settings.follows_paper or (current and run.models.updated_bpms(current)):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bpm_tasks.method.scoring.names import BASELINES, LEAST_DIFFERENCE
+from bpm_tasks.reporting.experiment import describe_experiment
 from bpm_tasks.reporting.lamp import describe_lamp
 
 Status = Mapping[str, Any]
@@ -38,6 +39,7 @@ def describe_office(office: Status) -> Iterator[str]:
             yield f"The experiment helps: it lowers the Brier score by {figures}."
         else:
             yield f"The experiment is not shown to help: its gain in Brier score is {figures}."
+    yield from describe_experiment(office["experiment"])
     if office["shared"]:
         yield (
             "Presence comes from several desks or a count of people, from the first in to the last "
@@ -67,18 +69,34 @@ def clearly_beaten_by(office: Status) -> list[str]:
 
 
 def describe_ranking(ranking: Status) -> str:
+    built_in = [each for each in ranking["factors"] if not each.get("own")]
     ranked = [
         f"{each['factor']} {each['r2']:.2f}"
         + (f" ({each['r2_low']:.2f} to {each['r2_high']:.2f})" if "r2_low" in each else "")
-        for each in ranking["factors"]
+        for each in built_in
         if each.get("beyond_noise", True)
     ]
-    noise = [each["factor"] for each in ranking["factors"] if not each.get("beyond_noise", True)]
+    noise = [each["factor"] for each in built_in if not each.get("beyond_noise", True)]
     sentences = [
         ranked and f"Factors by R²: {', '.join(ranked)}.",
         noise and f"On their own, these explain no more than noise would: {', '.join(noise)}.",
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+
+def describe_own_factors(ranking: Status) -> Iterator[str]:
+    """What each adds, given the event, the daylight, the lamp's state and the participant."""
+    for each in ranking["factors"]:
+        if each.get("own") and each["beyond_noise"]:
+            yield (
+                f"Your factor {each['factor']} changes {' and '.join(each['changes'])}. It adds "
+                f"an R² of {each['r2']:.3f} ({each['r2_low']:.3f} to {each['r2_high']:.3f})."
+            )
+        elif each.get("own"):
+            yield (
+                f"Your factor {each['factor']} shows no effect beyond noise, so the models give "
+                "it none. More participants might show a small one."
+            )
 
 
 def score_rows(office: Status) -> list[tuple[str, Status]]:

@@ -5,6 +5,7 @@ from typing import Any
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.reporting.experiment import experiment_status
 from bpm_tasks.reporting.files import table_problems
 from bpm_tasks.reporting.lamp import lamp_status
 
@@ -61,6 +62,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "loggers": _records(lab, "status.loggers", office=office),
         "history": _records(lab, "promotion.changes", office=office),
         "findings": _records(lab, "status.findings", office=office),
+        "experiment": experiment_status(lab, office, decision.holder),
         "ranking": training and training.ranking,
         "participants": training and training.participants,
         "updated": card.get("updated", []),

@@ -1,6 +1,4 @@
 import io
-import subprocess
-import sys
 
 import mlflow.pyfunc
 import numpy as np
@@ -8,47 +6,61 @@ import pandas as pd
 import pytest
 
 from bpm_tasks.lab.tracking import mlflow_client
+from bpm_tasks.method.experiment.own_factors import usable_name
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.reporting.status import office_status
 
-# `bpm`, as it would be with one more factor in the declaration and no other change.
-WITH_BLINDS = """
-from bpm_tasks.method import factors
-blinds = factors.Factor("blinds", "Blinds", "`up` or `down`", ("up", "down"), optional=True)
-factors.FACTORS = factors.Factors((*factors.FACTORS.conditions, blinds))
-from bpm_tasks.cli import main
-main()
-"""
+DOWN = "<b>$_$"  # Neither a page nor a figure may take it for markup.
 
 
-def test_one_more_factor_is_trained_registered_and_predicted_beside_a_holder_without_it(trained):
-    def bpm(*words):
-        command = [sys.executable, "-c", WITH_BLINDS, *words]
-        return subprocess.check_output(command, cwd=trained.root, text=True)
-
+def test_own_factors_are_trained_registered_and_predicted_beside_a_holder_without_them(trained):
     experiment = pd.read_csv(trained.root / "ive.csv")
-    blinds = np.where(experiment["sequence"] % 2, "down", "up")
-    lit = experiment["light_on"].where(experiment["occupied"] == 0, blinds == "down").astype(int)
-    experiment.assign(blinds=blinds, light_on=lit).to_csv(trained.root / "ive.csv", index=False)
+    blinds = np.where(experiment["sequence"] % 2, DOWN, "Up")
+    lit = experiment["light_on"].where(experiment["occupied"] == 0, blinds == DOWN).astype("Int64")
+    lit[1] = None
+    experiment = experiment.assign(Blinds=blinds, light_on=lit, notes="tired")
+    experiment["on call"] = np.where(experiment["sequence"] // 2 % 2, "yes", "no")
+    experiment.drop(columns="outdoor").to_csv(trained.root / "ive.csv", index=False)
     contexts = pd.DataFrame(
-        {"occupied": 1, "leave": "none", "blinds": ["down", "up", None], "work_area_lux": 500}
+        {"occupied": 1, "leave": "none", "blinds": [DOWN, "UP", None], "work_area_lux": 500}
     )
     contexts["light_before"] = False
     contexts.to_csv(trained.root / "contexts.csv", index=False)
     holder = trained.alias()
+    trained.edit("loggers =", 'factors = ["on call", "blinds"]\nloggers =')
     trained.append("[method]\nratios = [0.5, 1]\n")
 
-    bpm("run")
+    shown = trained.bpm("run").stdout
 
-    room = trained.status()["offices"]["room"]
+    with trained.open() as lab, mlflow_client(lab) as client:
+        room, run = office_status(lab, "room"), OfficeRun(lab, "room")
+        scoring = run.scoring(run.current_training())
+        assert scoring.assess(scoring.calibrated)["replay"]["lit_hours"] > 0
+        assert not any(map(usable_name, scoring.evidence.all_events))  # No factor can clash.
+        old, new = (client.get_model_version("bpm-room", str(each)) for each in (holder, 14))
     assert (trained.alias(), room["problem"]) == (holder, None)
     assert "The best challenger" in room["reason"]
     r2 = {each["factor"]: each["r2"] for each in room["ranking"]["factors"]}
-    assert r2["blinds"] > 0.1 > r2["outdoor"]
-    shown = bpm("predict", "room", "contexts.csv", "--alpha", "1")
-    predicted = pd.read_csv(io.StringIO(shown))["p_light_on"].tolist()
+    assert r2["blinds"] > 0.1 > r2["on call"]
+    report = (trained.root / "reports/room.html").read_text()
+    for sentence in (
+        "Your factor blinds changes switching on at entries",
+        "Your factor on call shows no effect",
+        "not used: notes. To make one an input",
+        "which are skipped: 1 (row 3). So are 1 that follow",
+        "The augmented BPM was trained without on call, blinds",
+    ):
+        assert sentence in shown
+        assert sentence in report
+
+    def predict(*words):
+        shown = trained.bpm("predict", "room", *words, "--alpha", "1").stdout
+        return pd.read_csv(io.StringIO(shown))["p_light_on"].tolist()
+
+    predicted = predict(trained.root / "contexts.csv")
     assert predicted[0] > 0.8 > predicted[2] > 0.2 > predicted[1]
-    with trained.open() as lab, mlflow_client(lab) as client:
-        old, new = (client.get_model_version("bpm-room", str(each)) for each in (holder, 14))
-    assert "`blinds`: `up` or `down`" in new.description
+    assert predict("--lux", 500, "--lamp", "off", "--factor", "Blinds=up") == [predicted[1]]
+    assert f"`blinds`: `{DOWN}` or `up`" in new.description
     old, new = (mlflow.pyfunc.load_model(version.source) for version in (old, new))
     assert "blinds" in new.metadata.get_input_schema().optional_input_names()
     assert new.predict(contexts)["p_light_on"].tolist() == pytest.approx(predicted)

@@ -6,7 +6,7 @@ illuminance, all shrunk towards zero. A condition gets effects only if the answe
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +14,9 @@ from scipy.optimize import isotonic_regression
 
 from bpm_tasks._util.arrays import Flags, Floats
 from bpm_tasks.method.contexts import Contexts
+from bpm_tasks.method.experiment.effects import CONDITION_DEVIATION, WAYS, Effect
 from bpm_tasks.method.experiment.tested import Tested
-from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE, SITUATIONS, Factor
+from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE, OUTDOOR, SITUATIONS
 from bpm_tasks.method.lightswitch import HUNTS_SLOPE
 from bpm_tasks.method.logistic import Posterior, Trials, fit_logistic
 from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, expit, logit
@@ -23,19 +24,21 @@ from bpm_tasks.method.table import LEAST_CHANCE, ChanceTable, expit, logit
 # Prior deviations, in log odds. People differ most in the daylight at which they switch on.
 _SWITCH_ON_LEVEL, _SWITCH_ON_SLOPE = 4.0, 1.5
 _LEVEL, _SLOPE, _LEVEL_OF_ALL_EXITS = 1.3, 0.4, 1.0
-_TESTED_ILLUMINANCE, _CONDITION = 0.3, 1.5
+_TESTED_ILLUMINANCE = 0.3
 # Beyond the tested illuminances, switching on reaches certainty here, and stops here.
 _ALWAYS_ON_LUX, _NEVER_ON_LUX = 1.0, 10_000.0
 _SURE = 7.0
 
 
-def shrunk_table(tested: Tested, existing: ChanceTable) -> ChanceTable:
+def shrunk_table(
+    tested: Tested, existing: ChanceTable, own_effects: Sequence[Effect] = ()
+) -> ChanceTable:
+    """`own_effects` are those of the user's own factors that the answers have shown."""
     factors, levels_lux = existing.factors, tested.levels_lux
-    curves = _Curves(tested, existing, ())
-    for condition in factors.conditions:
-        if condition != LIGHT_BEFORE and not tested.is_confounded(condition):
-            with_it = _Curves(tested, existing, (*curves.conditions, condition))
-            curves = max(curves, with_it, key=lambda each: each.fit().log_evidence)
+    curves = _Curves(tested, existing, own_effects)
+    if OUTDOOR in factors.conditions and not tested.is_confounded(OUTDOOR):
+        with_it = _Curves(tested, existing, [*own_effects, *((OUTDOOR, way) for way in WAYS)])
+        curves = max(curves, with_it, key=lambda each: each.fit().log_evidence)
     coefficients = curves.fit().coefficients
 
     def curve(levels: tuple[int, ...], lux: Floats) -> Floats:
@@ -54,7 +57,7 @@ def shrunk_table(tested: Tested, existing: ChanceTable) -> ChanceTable:
 class _Curves:
     tested: Tested
     existing: ChanceTable
-    conditions: tuple[Factor, ...]  # Those that have effects.
+    effects: Sequence[Effect]
 
     def fit(self) -> Posterior:
         terms, deviations, offset = self.design(self.tested.contexts)
@@ -77,13 +80,13 @@ class _Curves:
             yield here * daylight, _SWITCH_ON_SLOPE if switches_on else _SLOPE
             for lux in levels_lux:
                 yield here & (contexts.lux == lux), _TESTED_ILLUMINANCE
-        for is_entry, lit in itertools.product((False, True), repeat=2):
-            here = ((contexts.situation == ENTRY) == is_entry) & (was_lit == lit)
-            if not is_entry:
+        for way in WAYS:
+            here = way.rows_of(contexts)
+            if not way.is_entry:
                 yield here, _LEVEL_OF_ALL_EXITS
-            for condition in self.conditions:
+            for condition in (each for each, its_way in self.effects if its_way == way):
                 for level in range(len(condition.levels)):
-                    yield here & (contexts.codes(condition) == level), _CONDITION
+                    yield here & (contexts.codes(condition) == level), CONDITION_DEVIATION
 
 
 def _falling(tested_x: Floats, log_odds: Floats, x: Floats) -> Floats:

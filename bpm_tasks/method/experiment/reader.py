@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.names import suggest
 from bpm_tasks._util.tables import read_numbers, read_table
 from bpm_tasks.method.experiment.own_factors import check_combinations, own_factor
-from bpm_tasks.method.experiment.vocabulary import EVENTS, WORK_AREA_LUX, file_columns
+from bpm_tasks.method.experiment.vocabulary import EVENTS, MOST_LUX, WORK_AREA_LUX, file_columns
 from bpm_tasks.method.factors import (
     BLANK_WORDS,
     FACTORS,
@@ -51,6 +52,12 @@ class Experiment:
     rows: pd.DataFrame
     factors: Factors
     left_out: LeftOut = LeftOut()
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """For the status: how many answers are used, and what is left out."""
+        at_entry = self.rows.query("event != 'initial'")["occupied"]
+        return {"answers": len(at_entry), "exits": int((~at_entry).sum()), **asdict(self.left_out)}
 
     @property
     def digest(self) -> str:
@@ -200,8 +207,8 @@ def _work_area_lux(cells: "pd.Series[str]") -> "pd.Series[float]":
     text = cells.str.casefold()
     numbers = read_numbers(text.str.replace(r"lu?x$", "", regex=True))
     lux = text.map(WORK_AREA_LUX).astype(float).fillna(numbers)
-    expected = f"one of {', '.join(WORK_AREA_LUX)}, or a number of lux from 0 to 200000"
-    _refuse_first(cells, ~lux.between(0, 200_000), expected)
+    expected = f"one of {', '.join(WORK_AREA_LUX)}, or a number of lux from 0 to {MOST_LUX}"
+    _refuse_first(cells, ~lux.between(0, MOST_LUX), expected)
     return lux
 
 

@@ -1,6 +1,7 @@
 """Figures of the models. They hold totals alone, and say nothing of when anyone was in."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -60,13 +61,12 @@ def curves(
             seen = _in_context(events, context)
             lux = np.clip(seen["work_area_lux"].to_numpy(float), _LUX[0], _LUX[-1])
             _frequencies(axes, lux, np.digitize(lux, _LUX_BANDS), seen, "The office")
-            axes.set(
-                xscale="log",
-                ylim=(-0.06, 1.06),
-                title="\n".join(
-                    [title, *(f"{name}: {level}" for name, level in condition.items())]
-                ),
+            axes.set(xscale="log", ylim=(-0.06, 1.06))
+            levels = (
+                fill(f"{name}: {level}", 26, max_lines=2) for name, level in condition.items()
             )
+            # Between two dollar signs, a user's level would be read as a formula.
+            axes.set_title("\n".join([title, *levels]), parse_math=False)
             axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1,000"])
             axes.minorticks_off()
         row[0].set_ylabel("Chance of light on (0 to 1)")
@@ -120,10 +120,11 @@ def calibration(predicted: Floats, events: pd.DataFrame) -> Picture:
 
 def ranking(ranked: list[dict[str, Any]], factors: Factors) -> Picture:
     titles = {factor.name: factor.title for factor in factors}
-    figure, ((axes,),) = panels(1, 1, 2.2)
+    figure, ((axes,),) = panels(1, 1, 2.2 + 0.35 * len(factors.own))
     figure.set_figwidth(6)
+    labels = [fill(titles[each["factor"]], 30) for each in ranked]
     bars = axes.barh(
-        [titles[each["factor"]] for each in ranked], [each["r2"] for each in ranked], color=ACCENT
+        range(len(ranked)), [each["r2"] for each in ranked], color=ACCENT, tick_label=labels
     )
     for bar, each in zip(bars, ranked, strict=True):
         low, high, middle = (
