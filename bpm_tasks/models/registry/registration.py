@@ -71,9 +71,11 @@ class Registration:
         return self._client.create_experiment(self._name, artifacts, kind)
 
     def _create_model(self) -> None:
+        described = descriptions.of_model(self._run.office, self._training.factors)
         if not self._client.search_registered_models(f"name = '{self._name}'"):
-            described = descriptions.of_model(self._run.office, self._training.factors)
             self._client.create_registered_model(self._name, description=described)
+        elif self._training.factors.own:  # A design is never scored, which would add them.
+            self._client.update_registered_model(self._name, described)
 
     def _mlflow_run(self, name: str, tags: dict[str, str]) -> Run:
         run = self._mlflow_runs.get(_identity(tags)) or self._client.create_run(

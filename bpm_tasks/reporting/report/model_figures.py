@@ -56,7 +56,7 @@ def curves(
                 axes.vlines(
                     spread["work_area_lux"], spread["min"], spread["max"], LIGHT, lw=5, alpha=0.5
                 )
-            if model:
+            if model and _knows(model.factors, condition):
                 axes.plot(_LUX, model.predict(asked), color=ACCENT, label="Augmented BPM")
             seen = _in_context(events, context)
             lux = np.clip(seen["work_area_lux"].to_numpy(float), _LUX[0], _LUX[-1])
@@ -148,6 +148,13 @@ def _conditions_that_matter(synthetic: SyntheticIve) -> list[dict[str, Any]]:
         if condition != LIGHT_BEFORE and np.ptp(synthetic.table.chances, axis=axis).max() > 1e-6
         for level in condition.levels
     ]
+
+
+def _knows(factors: Factors, condition: Mapping[str, Any]) -> bool:
+    """A holder from an earlier experiment may have the same factor with other levels."""
+    return all(
+        condition[each.column] in each.levels for each in factors.own if each.column in condition
+    )
 
 
 def _in_context(rows: pd.DataFrame, context: Mapping[str, Any]) -> pd.DataFrame:
