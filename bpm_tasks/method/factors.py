@@ -21,7 +21,7 @@ _TRUTH_WORDS = {
 }
 BLANK_WORDS = ("", "nan", "na", "n/a", "null")
 # A comma before three digits may mark thousands, so such a word is left as it is.
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?(e[-+][0-9]{1,2})?")
 
 
 def plain_level(written: object) -> str:

@@ -209,6 +209,10 @@ def _work_area_lux(cells: "pd.Series[str]") -> "pd.Series[float]":
     lux = text.map(WORK_AREA_LUX).astype(float).fillna(numbers)
     expected = f"one of {', '.join(WORK_AREA_LUX)}, or a number of lux from 0 to {MOST_LUX}"
     _refuse_first(cells, ~lux.between(0, MOST_LUX), expected)
+    # Among whole numbers, 1.500 is more likely a spreadsheet's 1500 than one and a half.
+    may_be_thousands = text.str.fullmatch(r"[1-9][0-9]?\.[0-9]{2}0\s*(lu?x)?")
+    if not text[~may_be_thousands].str.contains("[.,]").any():
+        _refuse_first(cells, may_be_thousands, "it without the point, if that marks thousands")
     return lux
 
 

@@ -76,6 +76,7 @@ def test_one_changed_decision_changes_the_digest():
     [
         (edited(5, outdoor="dim"), "row 5: outdoor is 'dim'. Write one of dark, normal, bright"),
         (edited(5, work_area="-3"), "row 5: work_area is '-3'"),
+        (edited(5, work_area="1.500"), "row 5: work_area is '1.500'. Write it without the point"),
         (edited(7, outdoor=""), "row 7: outdoor is not filled in"),
         (b"Title\n\n" + edited(7, light_on="dim"), "row 9: light_on is 'dim'"),
         (sted_design().encode(), "no answers: light_on is not filled in"),
@@ -134,7 +135,7 @@ def in_turn(words):
     [
         (["Up", "half  open", "UP", "None"], ("half open", "none", "up")),
         (["Yes", "no", "TRUE", "0"], (False, True)),
-        (["100", "50.0", "50", "2,5", "0"], ("0", "2.5", "50", "100")),
+        (["100", "50.0", "5.00E+01", "2,5", "0"], ("0", "2.5", "50", "100")),
         (["n", "f"], ("f", "n")),  # Near and far, though either could mean no.
     ],
 )
