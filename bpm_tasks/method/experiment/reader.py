@@ -109,8 +109,10 @@ def read_experiment(
 def _events(table: pd.DataFrame, factors: Factors) -> pd.DataFrame:
     """Every row, checked and in its sequence's order. A blank answer is missing."""
     event = _levels(table["event"], {name: name for name in EVENTS})
-    implied = {OCCUPIED.name: event.map(lambda name: str(EVENTS[name].occupied)), LEAVE.name: ""}
-    table = table.assign(**{name: cells for name, cells in implied.items() if name not in table})
+    if OCCUPIED.name not in table:
+        table = table.assign(occupied=event.map(lambda name: str(EVENTS[name].occupied)))
+    if LEAVE.name not in table:
+        table = table.assign(leave="")
     answers = table["light_on"][~_is_blank(table["light_on"])]
     rows = pd.DataFrame(
         {
