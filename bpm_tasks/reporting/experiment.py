@@ -4,24 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bpm_tasks._util.names import name_key
-from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.experiment.own_factors import usable_name
-from bpm_tasks.models.keys import ModelKey
-from bpm_tasks.models.office_state import OfficeState
 
 _ROWS_SHOWN = 5
-
-
-def experiment_status(lab: Lab, office: str, holder: ModelKey | None) -> dict[str, Any] | None:
-    if (summary := OfficeState(lab.warehouse, office).experiment_summary) is None:
-        return None
-    factors, lacking = list(lab.folder.office(office).factors), []
-    if holder and factors:
-        (training,) = lab.warehouse.rows("training.summary", training=holder.training)
-        contexts = training.participants["contexts"] if training.participants else [{}]
-        lacking = [name for name in factors if name_key(name) not in map(name_key, contexts[0])]
-    return {**json.loads(summary), "factors": factors, "factors_not_in_augmented": lacking}
 
 
 def describe_experiment(experiment: Mapping[str, Any] | None) -> Iterator[str]:

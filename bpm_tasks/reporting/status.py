@@ -1,11 +1,13 @@
 """Where a lab stands, as plain data for the terminal, JSON and the lab's page."""
 
+import json
 from typing import Any
 
+from bpm_tasks._util.names import name_key
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import latest_decision
-from bpm_tasks.reporting.experiment import experiment_status
 from bpm_tasks.reporting.files import table_problems
 from bpm_tasks.reporting.lamp import lamp_status
 
@@ -62,7 +64,7 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
         "loggers": _records(lab, "status.loggers", office=office),
         "history": _records(lab, "promotion.changes", office=office),
         "findings": _records(lab, "status.findings", office=office),
-        "experiment": experiment_status(lab, office, decision.holder),
+        "experiment": _experiment_status(lab, office, decision.holder),
         "ranking": training and training.ranking,
         "participants": training and training.participants,
         "updated": card.get("updated", []),
@@ -84,6 +86,17 @@ def office_status(lab: Lab, office: str) -> dict[str, Any]:
             if brier is not None and errors["brier"] < brier
         ],
     }
+
+
+def _experiment_status(lab: Lab, office: str, holder: ModelKey | None) -> dict[str, Any] | None:
+    if (summary := OfficeState(lab.warehouse, office).experiment_summary) is None:
+        return None
+    factors, lacking = list(lab.folder.office(office).factors), []
+    if holder and factors:
+        (training,) = lab.warehouse.rows("training.summary", training=holder.training)
+        contexts = training.participants["contexts"] if training.participants else [{}]
+        lacking = [name for name in factors if name_key(name) not in map(name_key, contexts[0])]
+    return {**json.loads(summary), "factors": factors, "factors_not_in_augmented": lacking}
 
 
 def _records(lab: Lab, query: str, **values: object) -> list[dict[str, Any]]:
