@@ -21,6 +21,7 @@ GROUPS = (
     "accuracy",
     "habits",
     "rooms",
+    "studies",
     "mishaps",
     "inference",
 )

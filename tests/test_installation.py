@@ -41,6 +41,7 @@ def assert_the_demo_runs(environment, folder):
     shown = run(environment / "bin/bpm", "demo", cwd=folder, env={**os.environ, "PATH": path})
     assert "Augmented BPM" in shown
     assert "simulated" in shown
+    assert "Option dimmed uses least" in shown
     shutil.rmtree(folder)
 
 

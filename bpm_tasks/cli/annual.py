@@ -1,5 +1,6 @@
-"""The command that simulates a design's year of lighting."""
+"""The commands that simulate a design's years of lighting."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,10 +9,12 @@ import typer
 from bpm_tasks.cli.models import AlphaOption
 from bpm_tasks.cli.options import LabOption, OfficeArgument, working_in
 from bpm_tasks.cli.terminal import say, show, show_table
-from bpm_tasks.models.keys import model_label
-from bpm_tasks.models.registry.descriptions import of_replay
 
 app = typer.Typer()
+
+OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")]
+YearsOption = Annotated[int, typer.Option(min=1, max=2000, help="How many to simulate.")]
 
 
 @app.command()
@@ -21,9 +24,9 @@ def simulate(
         Path, typer.Option(metavar="FILE", help="A year of hourly work-area lux, or an EPW file.")
     ],
     watts: Annotated[float, typer.Option(metavar="W", help="The power of the lamps when lit.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the three files go.")],
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")] = 0,
-    years: Annotated[int, typer.Option(min=1, max=2000, help="How many to simulate.")] = 200,
+    out: OutOption,
+    seed: SeedOption = 0,
+    years: YearsOption = 200,
     daylight_factor: Annotated[
         str | None, typer.Option(metavar="N%", help="For an EPW file, with its sign: 2%.")
     ] = None,
@@ -50,52 +53,81 @@ def simulate(
     """Simulate years of lighting, and write one as a schedule for EnergyPlus."""
     from bpm_tasks.design import simulate as simulation
     from bpm_tasks.design.daylight import read_daylight
+    from bpm_tasks.design.zone import Zone
+    from bpm_tasks.reporting.study_words import describe_basis, describe_warnings
 
-    design = simulation.Design(
-        read_daylight(daylight, daylight_factor, sensor), watts, presence, calendar_year, zone
+    design = Zone(
+        read_daylight(daylight, daylight_factor, sensor), watts, presence, energyplus_zone=zone
     )
     with working_in(lab) as opened:
-        result = simulation.simulate(
-            opened, office, design, alpha=alpha, years=years, seed=seed, out=out
+        outcome, summary = simulation.simulate(
+            opened,
+            office,
+            design,
+            alpha=alpha,
+            calendar_year=calendar_year,
+            years=years,
+            seed=seed,
+            out=out,
         )
-    _show_summary(result)
+        _show_lines(describe_warnings(outcome))
+        _show_summary(summary)
+        _show_lines(describe_basis(outcome))
     say(f"Wrote schedule.csv, lights.idf and summary.json in {out}.")
 
 
-def _show_summary(result: dict[str, Any]) -> None:
-    replay = result["replay"]
-    if replay and replay["misses"]:
-        show(of_replay(replay))
-    if reason := result["presence"].get("reason"):
-        say(reason)
-    if hours := result["daylight"].get("hours_from_radiation"):
-        say(f"{hours:,} hours have no usable illuminance, which is estimated from their radiation.")
-    model = result["model"]
-    if not model["sees_lamp"]:
-        say("This version is not told the lamp's previous state, which often spoils its lit hours.")
-    kind = "augmented" if model["chosen_by"] == "office" else "updated"
+@app.command()
+def study(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The study, in TOML.")],
+    out: OutOption,
+    seed: SeedOption = 0,
+    years: YearsOption = 200,
+    lab: LabOption = None,
+) -> None:
+    """Compare a design's options, zone by zone, and write a report and files for EnergyPlus."""
+    from bpm_tasks.design.outputs import study_files, write_files
+    from bpm_tasks.design.study import prepare
+    from bpm_tasks.design.study_file import read_study
+    from bpm_tasks.reporting import study_words
+    from bpm_tasks.reporting.report.study import study_report
+
+    plan = read_study(file)
+    with working_in(lab) as opened:
+        outcome = prepare(opened, plan, years=years, seed=seed).run()
+        report = study_report(outcome, f"{', '.join(plan.offices)} ({file.name})", seed)
+        write_files(out, study_files(outcome) | {"report.html": report})
+        _show_lines(study_words.describe_warnings(outcome))
+        _show_lines(study_words.describe_answer(outcome))
+        rows = [
+            (each, outcome.band(each), outcome.saving(each, plan.base)) for each in plan.options
+        ]
+        show_table([("option", "kWh a year", f"saving against {plan.base}"), *rows])
+        _show_lines(study_words.describe_basis(outcome))
+    say(f"Wrote {out / 'report.html'}, results.csv, and each option's files for EnergyPlus.")
+
+
+def _show_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        show(line)
+
+
+def _show_summary(summary: dict[str, Any]) -> None:
     labels = {
-        "augmented": f"{kind} BPM, {model_label(model['alpha'], model['calibrated'])}",
+        "augmented": "augmented BPM"
+        if summary["model"]["chosen_by"] == "office"
+        else "updated BPM",
         "existing": "existing BPM",
         "follows_presence": "lights follow presence",
     }
-    show(f"Simulated years: {result['years']}. Presence: {result['presence']['description']}.")
-    if minutes := result["control"]["off_after_min"]:
-        show(f"A timer switches the lamp off {minutes:g} minutes after each exit.")
-    show(f"Mean a year, and its {result['interval']:.0%} band:")
-    cell = "{mean:,.0f} ({low:,.0f} to {high:,.0f})".format_map
+    band = "{mean:,.0f} ({low:,.0f} to {high:,.0f})".format_map
+    means = {f"α = {each['alpha']:g}": each for each in summary["by_alpha"]}
     show_table(
         [
-            ["", "lit hours", "switchings on", "kWh"],
-            *([label, *map(cell, result[name].values())] for name, label in labels.items()),
-            ["schedule.csv", *(f"{value:,.0f}" for value in result["schedule"].values())],
+            ["a year", "lit hours", "switchings on", "kWh"],
+            *([label, *map(band, summary[name].values())] for name, label in labels.items()),
+            *(
+                [label, *(f"{figures[name]:,.0f}" for name in summary["schedule"])]
+                for label, figures in (means | {"schedule.csv": summary["schedule"]}).items()
+            ),
         ]
     )
-    evidence = {"office": "the office's days", "experiment": "the experiment's answers"}
-    show(f"The {kind} BPM's band includes what {evidence[result['band_from']]} leave open.")
-    share = result["outside_observed_daylight"]
-    show(f"{share:.0%} of the year's decisions lie outside the daylight that was ever observed.")
-    if not replay:
-        show("There was no replay: the model has not been checked against a measured lamp.")
-    elif not replay["misses"]:
-        show(of_replay(replay))

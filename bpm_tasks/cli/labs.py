@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks.cli.annual import study
 from bpm_tasks.cli.options import JsonOption, LabOption, working_in
 from bpm_tasks.cli.summaries import say_load_counts, show_status
 from bpm_tasks.cli.terminal import show, show_json, showing_progress
@@ -25,8 +26,9 @@ def demo(
         Path, typer.Option(metavar="DIR", envvar="BPM_LAB", help="Where to make it.")
     ] = Path("demo-lab"),
 ) -> None:
-    """Make a lab with a simulated office, and run it."""
+    """Make a lab with a simulated office, run it, and study a design."""
     from bpm_tasks.demo.lab import make_demo_lab
+    from bpm_tasks.demo.study import write_demo_study
     from bpm_tasks.lab.opened import SHARED_SERVERS
 
     with showing_progress():
@@ -35,6 +37,8 @@ def demo(
     for name in SHARED_SERVERS:
         os.environ.pop(name, None)
     run(lab)
+    show("\nA design study with that occupant:")
+    study(write_demo_study(lab), lab / "study/results", years=50, lab=lab)
     show(f"This office is simulated. Its lab is in {lab}.")
 
 

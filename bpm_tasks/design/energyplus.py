@@ -1,74 +1,88 @@
-"""A year's lighting as the two files that EnergyPlus takes."""
+"""A year's lighting as the two files that EnergyPlus takes: schedules, and their objects."""
+
+from collections.abc import Mapping
+
+import pandas as pd
 
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.design.year import Year
+from bpm_tasks.design.zone import Zone
 
-SCHEDULE_FILE = "schedule.csv"
 _LONGEST_NAME = 100
 # IDF has no quoting: these end a field, end an object and begin a comment.
 _SYNTAX = ",;!"
+_OLDEST_VERSION = "22.1"  # The first whose Schedule:File can ignore daylight saving.
 
 
-def schedule_csv(year: Year, hourly_shares: Floats) -> str:
-    starts = year.hour_starts.strftime("%Y-%m-%d %H:%M")
-    rows = (f"{start},{share:.6f}" for start, share in zip(starts, hourly_shares, strict=True))
-    return "\n".join(["hour_start_standard_time,lit_fraction", *rows, ""])
+def schedule_csv(year: Year, hourly_shares: Mapping[str, Floats]) -> str:
+    starts = pd.Index(year.hour_starts.strftime("%Y-%m-%d %H:%M"), name="hour_start_standard_time")
+    return pd.DataFrame(hourly_shares, starts).to_csv(float_format="%.6f", lineterminator="\n")
 
 
-def lights_idf(office: str, year: Year, watts: float, zone: str | None) -> str:
-    """A `Lights` object is valid only with a zone, so without one there is just the schedule."""
-    name = _name(f"{office} lighting", "The office's name")
+def lights_idf(year: Year, zones: Mapping[str, Zone], schedule_file: str) -> str:
+    """The zones are in the order of the file's columns, and each one's key begins its names."""
+    heading = (
+        f"! Simulated lighting, for EnergyPlus {_OLDEST_VERSION} or newer. "
+        f"The year begins on a {year.hour_starts[0].day_name()}.\n"
+    )
     objects = [
-        f"! Simulated lighting. The year begins on a {year.hour_starts[0].day_name()}.\n",
-        _object(
-            "ScheduleTypeLimits",
-            {
-                "Name": f"{name} fraction",
-                "Lower Limit Value": 0,
-                "Upper Limit Value": 1,
-                "Numeric Type": "Continuous",
-            },
-        ),
-        _object(
-            "Schedule:File",
-            {
-                "Name": name,
-                "Schedule Type Limits Name": f"{name} fraction",
-                "File Name": SCHEDULE_FILE,
-                "Column Number": 2,
-                "Rows to Skip at Top": 1,
-                "Number of Hours of Data": year.hours,
-                "Column Separator": "Comma",
-                "Interpolate to Timestep": "No",
-                "Minutes per Item": 60,
-                "Adjust Schedule for Daylight Savings": "No",
-            },
-        ),
+        each
+        for column, (name, zone) in enumerate(zones.items(), start=2)
+        for each in _objects(_name(f"{name} lighting"), zone, year, schedule_file, column)
     ]
-    if zone is not None:
+    return "\n".join([heading, *objects])
+
+
+def _objects(name: str, zone: Zone, year: Year, schedule_file: str, column: int) -> list[str]:
+    """A `Lights` object is valid only with a zone, so without one there is just the schedule."""
+    limits = {
+        "Name": f"{name} fraction",
+        "Lower Limit Value": 0,
+        "Upper Limit Value": 1,
+        "Numeric Type": "Continuous",
+    }
+    schedule = {
+        "Name": name,
+        "Schedule Type Limits Name": limits["Name"],
+        "File Name": schedule_file,
+        "Column Number": column,
+        "Rows to Skip at Top": 1,
+        "Number of Hours of Data": year.hours,
+        "Column Separator": "Comma",
+        "Interpolate to Timestep": "No",
+        "Minutes per Item": 60,
+        "Adjust Schedule for Daylight Savings": "No",
+    }
+    objects = [_object("ScheduleTypeLimits", limits), _object("Schedule:File", schedule)]
+    if zone.energyplus_zone is not None:
         lights = {
             "Name": f"{name} lamp",
-            "Zone Name": _name(zone, "--zone"),
+            "Zone Name": _name(zone.energyplus_zone),
             "Schedule Name": name,
             "Design Level Calculation Method": "LightingLevel",
-            "Lighting Level {W}": watts,
+            "Lighting Level {W}": zone.watts,
+            "Watts per Floor Area {W/m2}": "",
+            "Watts per Person {W/person}": "",
+            "Return Air Fraction": 0,
+            "Fraction Radiant": zone.radiant_fraction,
+            "Fraction Visible": zone.visible_fraction,
         }
         objects.append(_object("Lights", lights))
-    return "\n".join(objects)
+    return objects
 
 
-def _name(text: str, what: str) -> str:
+def _name(text: str) -> str:
     text = text.strip()
     if not (0 < len(text) <= _LONGEST_NAME and text.isprintable()) or set(text) & set(_SYNTAX):
         raise UserError(
-            f"{what} is {text!r}. A name in EnergyPlus has 1 to {_LONGEST_NAME} characters on one "
+            f"{text!r} is no name for EnergyPlus. One has 1 to {_LONGEST_NAME} characters on one "
             "line, and no comma, semicolon or exclamation mark."
         )
     return text
 
 
-def _object(kind: str, fields: dict[str, object]) -> str:
+def _object(kind: str, fields: Mapping[str, object]) -> str:
     ends = [","] * (len(fields) - 1) + [";"]
     lines = (
         f"  {f'{value}{end}':<32} !- {label}"

@@ -26,6 +26,10 @@ class Presence:
     origin: dict[str, Any]
     days_by_date: Mapping[date, Stays] = field(default_factory=dict)  # These are not drawn.
 
+    @property
+    def is_fixed(self) -> bool:
+        return all(len(days) == 1 for days in self.days_by_weekday)
+
     def draw_year(self, year: Year, rng: np.random.Generator) -> Stays:
         """The logged days are themselves a sample, so each year first resamples them."""
         pools = {id(days): rng.integers(len(days), size=len(days)) for days in self.days_by_weekday}

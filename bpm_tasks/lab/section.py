@@ -1,8 +1,10 @@
-"""What the sections of `lab.toml` share: how values may be typed, and how mistakes are told."""
+"""Sections of `lab.toml` and of a study: how values may be typed, and how mistakes are told."""
 
 import difflib
+import tomllib
 from datetime import date, datetime
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -13,7 +15,8 @@ from pydantic import (
     ValidationError,
 )
 
-from bpm_tasks.method.settings import MethodSettings
+from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.text import decode
 
 
 def known_timezone(name: str) -> str:
@@ -56,21 +59,38 @@ class Section(BaseModel):
     )
 
 
-def explain(error: ValidationError) -> str:
+Whole = TypeVar("Whole", bound=Section)
+
+
+def read_toml(path: Path, form: type[Whole]) -> Whole:
+    try:
+        return form.model_validate(tomllib.loads(decode(path.read_bytes()) or ""))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {_explain(error, form)}") from None
+
+
+def _explain(error: ValidationError, form: type[Section]) -> str:
     """Each mistake by the name of its key."""
-    return "; ".join(dict.fromkeys(_explain_one(mistake) for mistake in error.errors()))
+    return "; ".join(dict.fromkeys(_explain_one(mistake, form) for mistake in error.errors()))
 
 
-def _explain_one(mistake: Any) -> str:
+def _keys(form: type[Section]) -> list[str]:
+    """Those of all its sections."""
+    schema = form.model_json_schema()
+    sections = [schema, *schema.get("$defs", {}).values()]
+    return [key for section in sections for key in section.get("properties", ())]
+
+
+def _explain_one(mistake: Any, form: type[Section]) -> str:
     where = "".join(
         f"[{part + 1}]" if isinstance(part, int) else f".{part}"
         for part in mistake["loc"]
         if part not in ("[key]", "constrained-float", "literal[False]")
     ).lstrip(".")
     if mistake["type"] == "extra_forbidden":
-        sections: list[type[BaseModel]] = [*Section.__subclasses__(), MethodSettings]
-        keys = [f.alias or name for one in sections for name, f in one.model_fields.items()]
-        close = difflib.get_close_matches(str(mistake["loc"][-1]), keys, n=1)
+        close = difflib.get_close_matches(str(mistake["loc"][-1]), _keys(form), n=1)
         if close == [mistake["loc"][-1]]:
             return f"`{where}` belongs under another heading"
         return f"unknown key `{where}`" + (f" (did you mean `{close[0]}`?)" if close else "")

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,15 +14,13 @@ from pydantic import (
     AfterValidator,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
 
 from bpm_tasks._util.errors import UserError
-from bpm_tasks._util.text import decode
 from bpm_tasks._util.times import DateOrder
 from bpm_tasks.lab.loggers import Logger, SensorTable, fits
-from bpm_tasks.lab.section import AnyCase, Names, OneOrMore, Section, Timezone, explain
+from bpm_tasks.lab.section import AnyCase, Names, OneOrMore, Section, Timezone, read_toml
 from bpm_tasks.method.experiment.own_factors import check_names
 from bpm_tasks.method.settings import MethodSettings
 
@@ -194,9 +191,4 @@ class LabSettings(Section):
 
 
 def read_settings(path: Path) -> LabSettings:
-    try:
-        return LabSettings.model_validate(tomllib.loads(decode(path.read_bytes()) or ""))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}") from None
-    except ValidationError as error:
-        raise UserError(f"{path}: {explain(error)}") from None
+    return read_toml(path, LabSettings)

@@ -1,7 +1,7 @@
 """Chances as a table of curves against daylight. Each registered model carries a copy of this."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -32,6 +32,10 @@ class ChanceTable:
 
     def chance(self, levels: tuple[int, ...], lux: Floats) -> Floats:
         return np.asarray(np.interp(lux, self.levels_lux, self.chances[levels]))
+
+    def mixed_into(self, other: Self, share: float) -> Self:
+        """The two must have the same factors and levels."""
+        return replace(other, chances=share * self.chances + (1 - share) * other.chances)
 
     def at(self, contexts: Contexts) -> Floats:
         return contexts.evaluate(self.chance)

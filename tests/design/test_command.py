@@ -1,21 +1,14 @@
-import importlib.util
 import json
-import subprocess
-import sys
-from pathlib import Path
+import shutil
 
 import pandas as pd
 import pytest
 
+from bpm_tasks._util.resources import DATA
+from tests.design.energyplus import WEATHER, lighting_kwh, needs_energyplus
 from tests.design.samples import lines
 
 WATTS = 120
-RUN_ENERGYPLUS = """
-import sys
-from pyenergyplus.api import EnergyPlusAPI
-api = EnergyPlusAPI()
-sys.exit(api.runtime.run_energyplus(api.state_manager.new_state(), sys.argv[1:]))
-"""
 
 
 def simulate(lab, out, *words):
@@ -39,10 +32,10 @@ def test_the_files_agree_and_a_seed_repeats_them(finished, tmp_path):
     assert (summary["presence"]["weekdays"], summary["presence"]["weekend_days"]) == (15, 6)
 
 
-def test_a_design_with_no_office_takes_the_standard_day(trained, tmp_path):
-    trained.configure('[offices.room]\nexperiment = "ive.csv"\n')
-    trained.run()
-    summary = simulate(trained, tmp_path / "year", "--alpha", 1)
+def test_a_design_with_no_office_takes_the_standard_day(lab, tmp_path):
+    shutil.copy(DATA / "paper_experiment.csv", lab.root / "ive.csv")
+    lab.configure('[offices.room]\nexperiment = "ive.csv"\n')
+    summary = simulate(lab, tmp_path / "year", "--alpha", 1)
     assert summary["presence"]["source"] == "standard"
     assert summary["decisions"]["office"] == 0 < summary["decisions"]["experiment"]
     assert summary["follows_presence"]["lit_hours"]["mean"] == 260 * 7.5
@@ -66,20 +59,12 @@ def test_it_says_how_much_of_the_year_is_beyond_the_observed_daylight(finished, 
     assert summary["outside_observed_daylight"] == pytest.approx(0.5, abs=0.03)
 
 
+@needs_energyplus
 def test_energyplus_uses_the_same_energy_in_the_same_hours(finished, tmp_path):
-    package = importlib.util.find_spec("pyenergyplus")
-    if package is None:
-        pytest.skip("EnergyPlus is not installed: see docs/simulation.md")
-    weather = next(Path(package.origin).parent.rglob("USA_IL_Chicago-OHare*.epw"))
     out = tmp_path / "year"
-    options = "--daylight", weather, "--daylight-factor", "2%", "--zone", "Office 1"
+    options = "--daylight", WEATHER, "--daylight-factor", "2%", "--zone", "Office 1"
     summary = simulate(finished, out, *options)
-    model = Path(__file__).with_name("one_zone.idf").read_text()
-    (out / "in.idf").write_text(model + (out / "lights.idf").read_text())
-    command = [sys.executable, "-c", RUN_ENERGYPLUS, "-w", weather, "in.idf"]
-    done = subprocess.run(command, cwd=out, capture_output=True, timeout=300)
-    assert done.returncode == 0, (out / "eplusout.err").read_text()
-    hourly_kwh = pd.read_csv(out / "eplusmtr.csv").iloc[:, 1].to_numpy() / 3.6e6
+    hourly_kwh = lighting_kwh(out, ["Office 1"])["Office 1"].to_numpy()
     print(f"EnergyPlus {hourly_kwh.sum():.3f} kWh, ours {summary['schedule']['kwh']:.3f} kWh")
     assert hourly_kwh.sum() == pytest.approx(summary["schedule"]["kwh"], rel=0.01)
     shares = pd.read_csv(out / "schedule.csv")["lit_fraction"].to_numpy()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,13 +12,13 @@ from bpm_tasks._util.times import HOUR_MS, to_ms
 from bpm_tasks.design.measured import measured_presence, whole_days
 from bpm_tasks.design.presence import Presence, as_stays, standard_presence
 from bpm_tasks.design.year import Year
-from bpm_tasks.design.years import Zone, simulate_year, visits_of
+from bpm_tasks.design.years import visits_of
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.factors import DEPARTURE, FACTORS, LONG_LEAVE, SHORT_LEAVE
-from bpm_tasks.method.lamp import chain
+from bpm_tasks.method.lamp import chain, tabulated
 from bpm_tasks.method.lamp.model import SHIFTS, LampModel
 from bpm_tasks.method.lightswitch import lightswitch_table
-from bpm_tasks.method.table import logit
+from bpm_tasks.method.table import expit
 from bpm_tasks.sensors.events.states import StateChannel, timeline
 from tests.labs import simulated_lab
 
@@ -30,25 +31,30 @@ days = st.lists(st.lists(stay, max_size=3).map(as_stays), min_size=1, max_size=3
 @given(days, st.integers(0, 1000))
 def test_any_presence_and_any_model_give_a_believable_lamp(days, seed):
     rng = np.random.default_rng(seed)
-    zone = Zone(YEAR, rng.uniform(0, 500, YEAR.hours), Presence([days] * 7, {}), None)
-    shifts = rng.normal(0, 3, len(SHIFTS))
-    model = LampModel(lightswitch_table(hunt, FACTORS), shifts, np.eye(len(SHIFTS)))
-    year = simulate_year(zone, model, model, hunt, rng)
-    present_h = (year.visits.exit_h - year.visits.entry_h).sum()
-    assert year.lightings["follows_presence"].lit_hours == pytest.approx(present_h)
-    for lighting in (*year.lightings.values(), year.uncertain):
-        change = np.diff(lighting.lit[0].astype(int), prepend=0)
-        assert (change[year.visits.steps.absences] <= 0).all()
-        assert lighting.switch_ons == (change == 1).sum()
-        assert lighting.hourly_shares(YEAR.hours).sum() == pytest.approx(lighting.lit_hours[0])
+    lux = rng.lognormal(5, 2, YEAR.hours) * rng.integers(2, size=YEAR.hours)
+    visits = visits_of(Presence([days] * 7, {}).draw_year(YEAR, rng), lux)
+    model = LampModel(lightswitch_table(hunt, FACTORS), rng.normal(0, 3, len(SHIFTS)), np.eye(1))
+    errors = rng.normal(size=len(SHIFTS))
+    table = tabulated.shifted(tabulated.tabulate(model, {}), errors)
+    log_odds = tabulated.look_up([table], tabulated.cells_of(visits.steps))
+    exact = chain.model_log_odds(replace(model, shifts=model.shifts + errors), visits)
+    assert np.abs(expit(log_odds) - expit(exact)).sum() <= 0.003 * exact.size
+
+    lighting = chain.run_lamp(visits, log_odds, np.inf, rng)
+    comes_on_h = lighting.times_h[0, np.diff(lighting.lit[0].astype(int), prepend=0) == 1]
+    assert (
+        comes_on_h <= visits.exit_h[np.searchsorted(visits.entry_h, comes_on_h, "right") - 1]
+    ).all()
+    assert lighting.switch_ons == len(comes_on_h)
+    shares = lighting.hourly_shares(YEAR.hours)
+    assert shares.sum() == pytest.approx(lighting.lit_hours[0])
+    assert shares @ lux == pytest.approx(lighting.weighted_hours(lux)[0])
 
 
 def test_the_standard_day_keeps_to_the_clock_in_a_year_of_standard_time():
     stays = standard_presence().draw_year(YEAR, np.random.default_rng(0))
     visits = visits_of(stays, np.zeros(YEAR.hours))
-    following = chain.run_lamp(
-        visits, logit(chain.presence_chances(visits)), np.inf, np.random.default_rng(0)
-    )
+    following = chain.run_automatic_lamp(visits, 0)
     shares = pd.Series(following.hourly_shares(YEAR.hours), YEAR.hour_starts)
     workday = [1, 1, 0.75, 1, 0, 1, 1, 0.75, 1]
     assert shares["2017-01-02"].tolist() == [0] * 8 + workday + [0] * 7

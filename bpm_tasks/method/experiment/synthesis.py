@@ -11,7 +11,7 @@ import pandas as pd
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.existing import existing_bpm
-from bpm_tasks.method.experiment.effects import Answers, answers_by_way
+from bpm_tasks.method.experiment.effects import Answers, Effect, answers_by_way
 from bpm_tasks.method.experiment.levels import pool_levels
 from bpm_tasks.method.experiment.paper_chances import counted_table
 from bpm_tasks.method.experiment.tested import Tested
@@ -121,10 +121,9 @@ def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticI
         mean.to_numpy(float),
         np.asarray(decisions.groupby(factors.columns).size(), float),
     )
-    effects = [
-        (f, each.way) for each in own_factor_answers(experiment) for f in each.factors_with_effect
-    ]
-    table = shrunk_table(tested, lightswitch_table(existing_bpm(settings), factors), effects)
+    table = shrunk_table(
+        tested, lightswitch_table(existing_bpm(settings), factors), own_effects(experiment)
+    )
     sampled = Contexts.from_frame(pd.concat(samples), factors)
     spread = _spread_contexts(factors, settings.spread_rows, tested.levels_lux, rng)
     return SyntheticIve(sampled.followed_by(spread), table, len(sampled.lux), tested)
@@ -138,6 +137,12 @@ def own_factor_answers(experiment: "Experiment") -> list[Answers]:
     exact_lux = experiment.rows.loc[decisions.index, "work_area_lux"].to_numpy(float)
     contexts = Contexts.from_frame(decisions, experiment.factors)
     return list(answers_by_way(contexts, decisions, exact_lux))
+
+
+def own_effects(experiment: "Experiment") -> list[Effect]:
+    """Those of the user's own factors that the answers have shown."""
+    answers = own_factor_answers(experiment)
+    return [(factor, each.way) for each in answers for factor in each.factors_with_effect]
 
 
 def pooled_decisions(experiment: "Experiment") -> pd.DataFrame:

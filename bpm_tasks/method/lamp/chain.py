@@ -38,6 +38,12 @@ class Lighting:
     def switch_ons(self) -> Floats:
         return np.asarray((np.diff(self.lit, prepend=False) & self.lit).sum(axis=1), np.float64)
 
+    def weighted_hours(self, hourly_weights: Floats) -> Floats:
+        """The lit hours, with each hour from 0 counting for so much."""
+        so_far = np.append(0, np.cumsum(hourly_weights))
+        spans = np.diff(np.interp(self.times_h, np.arange(len(so_far)), so_far))
+        return np.asarray((spans * self.lit[:, :-1]).sum(axis=1))
+
     def hourly_shares(self, hours: int) -> Floats:
         """The share of each hour from 0 in which the first run's lamp is lit."""
         if not self.lit.size:
@@ -90,7 +96,8 @@ def lightswitch_log_odds(
 ) -> Floats:
     """Lightswitch-2002 around this curve. Unlike our models, it is told each absence's length."""
     steps = visits.steps
-    chances = presence_chances(visits)
+    chances = np.ones((2, 1, len(steps.kinds)))
+    chances[0, 0, steps.exits] = chances[0, 0, steps.absences] = 0
     chances[0, 0, steps.entries] = switch_on(steps.lux[steps.entries])
     stay_lux = steps.lux[steps.by_kind[STAY]]
     chances[0, 0, steps.by_kind[STAY]] = np.where(
@@ -100,11 +107,13 @@ def lightswitch_log_odds(
     return logit(chances)
 
 
-def presence_chances(visits: Visits) -> Floats:
-    """On at every entry, and off at every exit."""
-    chances = np.ones((2, 1, len(visits.steps.kinds)))
-    chances[..., visits.steps.exits] = chances[0, 0, visits.steps.absences] = 0
-    return chances
+def run_automatic_lamp(visits: Visits, off_after_h: float) -> Lighting:
+    """On at every entry, and off so long after every exit."""
+    off_h = visits.exit_h + off_after_h
+    stays_lit = (off_h >= visits.until_h) & np.roll(visits.follows_on, -1)
+    times_h = np.column_stack([visits.entry_h, np.minimum(off_h, visits.until_h)])
+    lit = np.column_stack([np.ones(len(visits), bool), stays_lit])
+    return Lighting(times_h.reshape(1, -1), lit.reshape(1, -1))
 
 
 def run_lamp(
@@ -117,7 +126,8 @@ def run_lamp(
 ) -> Lighting:
     """`off_after_h` is infinite without a timer.
 
-    A visit that follows on from no other starts from its `lit_before`, or else unlit.
+    A visit that follows on from no other starts from its `lit_before`, or else unlit. With one
+    run and several rows of `log_odds`, each row is given the same luck.
     """
     steps = visits.steps
     # A logistic draw is under some log odds with just the chance that they stand for.
@@ -127,14 +137,25 @@ def run_lamp(
     steps_per_switch = 1 / np.logaddexp(0, -log_odds[1][:, steps.absences])
     waits_h = rng.exponential(size=(runs, len(visits))) * steps_per_switch * STEP_H
     off_h = visits.exit_h + np.where(np.isfinite(off_after_h), off_after_h, waits_h)
-    times_h = np.tile(steps.times_h, (runs, 1))
-    times_h[:, steps.absences] = np.minimum(off_h, visits.until_h)
     lit_if_unlit[:, steps.absences] = False
     lit_if_lit[:, steps.absences] = (off_h >= visits.until_h) & np.roll(visits.follows_on, -1)
     if lit_before is not None:
         found_lit = steps.entries[lit_before & ~visits.follows_on]
         lit_if_unlit[:, found_lit] = lit_if_lit[:, found_lit]
-    return Lighting(times_h, _states(lit_if_unlit, lit_if_lit))
+
+    is_kept = _may_change(lit_if_unlit, lit_if_lit)
+    is_kept[steps.absences] = True
+    times_h = np.tile(steps.times_h[is_kept], (len(lit_if_lit), 1))
+    times_h[:, np.cumsum(is_kept)[steps.absences] - 1] = np.minimum(off_h, visits.until_h)
+    return Lighting(times_h, _states(lit_if_unlit[:, is_kept], lit_if_lit[:, is_kept]))
+
+
+def _may_change(lit_if_unlit: Flags, lit_if_lit: Flags) -> Flags:
+    """Nearly all steps of a stay keep the state, or light a lamp that the step before has lit."""
+    lights = lit_if_unlit & lit_if_lit
+    is_idle = lit_if_lit & ~lit_if_unlit
+    is_idle[:, 1:] |= lights[:, 1:] & lights[:, :-1]
+    return np.asarray(~is_idle.all(axis=0))
 
 
 def _states(lit_if_unlit: Flags, lit_if_lit: Flags) -> Flags:

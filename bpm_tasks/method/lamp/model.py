@@ -61,6 +61,7 @@ SHIFTS = {
     "absence_lit": Shift(2.0, mean=8.5, uncalibrated=_CERTAIN),
     "night_lit": Shift(2.5, mean=-1),  # Cleaners and sweeps come after hours.
 }
+UNCALIBRATED_SHIFTS = np.array([shift.uncalibrated for shift in SHIFTS.values()])
 EXIT_SHIFTS = {
     SHORT_LEAVE: "short_leave_lit",
     LONG_LEAVE: "long_leave_lit",
@@ -127,6 +128,10 @@ class LampModel:
     @property
     def factors(self) -> Factors:
         return self.prior.factors
+
+    @property
+    def is_calibrated(self) -> bool:
+        return not np.array_equal(self.shifts, UNCALIBRATED_SHIFTS)
 
     def predict(self, contexts: pd.DataFrame) -> Floats:
         """The chance that the light is on after an entry or an exit."""

@@ -34,7 +34,10 @@ def test_each_step_starts_from_the_state_that_the_last_one_left(seed):
     lit, expected = False, []
     for if_unlit, if_lit in outcomes[:, 0].T[:-1]:
         expected.append(lit := if_lit if lit else if_unlit)
-    assert lighting.lit[0, :-1].tolist() == expected
+    halfway_h = (visits.steps.times_h[1:] + visits.steps.times_h[:-1]) / 2
+    found = lighting.lit[0, np.searchsorted(lighting.times_h[0], halfway_h) - 1]
+    lasts = np.diff(visits.steps.times_h) > 0
+    assert found[lasts].tolist() == np.array(expected, bool)[lasts].tolist()
     assert lighting.hourly_shares(HOURS).sum() == pytest.approx(lighting.lit_hours[0])
 
 
@@ -44,11 +47,13 @@ def test_a_timer_adds_its_delay_to_each_stay_or_the_whole_absence(seed, delay_h)
     rng = np.random.default_rng(seed)
     visits = random_visits(rng)
     stays_h, absences_h = visits.exit_h - visits.entry_h, visits.until_h - visits.exit_h
-    following = chain.run_lamp(visits, logit(chain.presence_chances(visits)), delay_h, rng)
-    assert following.lit_hours == pytest.approx(stays_h.sum())
+    assert chain.run_automatic_lamp(visits, 0).lit_hours == pytest.approx(stays_h.sum())
     never_off = np.full((2, 1, len(visits.steps.kinds)), 50.0)
     timed = chain.run_lamp(visits, never_off, delay_h, rng)
     assert timed.lit_hours == pytest.approx((stays_h + np.minimum(absences_h, delay_h)).sum())
+    automatic = chain.run_automatic_lamp(visits, delay_h)
+    assert automatic.lit_hours == pytest.approx(timed.lit_hours)
+    assert automatic.switch_ons == timed.switch_ons
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,118 @@
+"""Who sits in each zone in each simulated year. Every option of a study gets the same draws.
+
+Each year has two occupants. The *expected* one is a person just as modelled, and gives the mean.
+The *possible* one is a person whom the evidence cannot rule out, and gives the band. What we may
+have learned wrongly is drawn once a year for all zones, so more zones do not average it away.
+"""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks.design.occupants import SWEPT_ALPHAS, Levels, Person, Source, log_odds_of
+from bpm_tasks.method.lamp import tabulated
+from bpm_tasks.method.lamp.model import SHIFTS, LampModel
+from bpm_tasks.method.lamp.uncalibrated import SHARED_VARIANCE
+
+# Each kind of draw has a stream of its own.
+_ALPHAS, _MIX, _SHARED_ERROR, _OWN_ERROR, _SEATS, _DAYS, _SWITCHES = range(7)
+
+
+class Seat(NamedTuple):
+    """One zone in one year."""
+
+    year: int
+    expected: Person
+    possible: Person
+    days_seed: list[int]
+    switches_seed: list[int]
+
+
+class Draws:
+    def __init__(self, sources: Sequence[Source], years: int, seed: int) -> None:
+        self.people = [person for source in sources for person in source.people]
+        self.swept_alphas = SWEPT_ALPHAS if all(each.can_sweep for each in sources) else ()
+        self._years, self._seed = years, seed
+        self._alpha_places = self._evenly(_ALPHAS)
+        # The people whom we know are themselves a sample, so each year weighs them afresh.
+        mixes = self._rng(_MIX).dirichlet(np.ones(len(self.people)), years)
+        self._cumulative_mixes = mixes.cumsum(axis=1)[:, :-1]
+        self._shared_errors = self._rng(_SHARED_ERROR).normal(size=(years, len(SHIFTS)))
+        self._log_odds, self._own_doubt = cache(_log_odds), cache(_own_doubt)
+
+    def seats(self, zone: str) -> Iterator[Seat]:
+        """They go by the zone's name, so that adding a zone changes no other."""
+        name = zlib.crc32(zone.encode())
+        for year, place in enumerate(self._evenly(_SEATS, name)):
+            yield Seat(
+                year,
+                self.people[int(place * len(self.people))],
+                self.people[np.searchsorted(self._cumulative_mixes[year], place)],
+                [self._seed, _DAYS, name, year],
+                [self._seed, _SWITCHES, name, year],
+            )
+
+    def tables(
+        self, seat: Seat, factors: Mapping[str, str], has_timer: bool | None
+    ) -> list[Floats]:
+        """The expected occupant's log odds, the possible one's, and those at each swept α.
+
+        `has_timer` is None if each person keeps the control of their own room.
+        """
+
+        expected, possible, levels = seat.expected, seat.possible, tuple(factors.items())
+
+        doubt = possible.source.doubt
+        uncertain = doubt or possible.model(self._alpha(possible, seat))
+        models = [
+            (expected, expected.source.holders_model or self._alpha(expected, seat)),
+            (possible, doubt or self._alpha(possible, seat)),
+            *((expected, alpha) for alpha in self.swept_alphas),
+        ]
+        tables = [self._log_odds(*each, levels, has_timer) for each in models]
+        tables[1] = tabulated.shifted(tables[1], self._error(possible, uncertain, seat.year))
+        return tables
+
+    def _alpha(self, person: Person, seat: Seat) -> float:
+        alphas = person.source.alphas
+        return alphas[int(self._alpha_places[seat.year] * len(alphas))]
+
+    def _error(self, person: Person, doubt: LampModel, year: int) -> Floats:
+        own = self._rng(_OWN_ERROR, year, self.people.index(person)).normal(size=len(SHIFTS))
+        shared = np.sqrt(_shared_variance(doubt)) * self._shared_errors[year]
+        return np.asarray(self._own_doubt(doubt) @ own + shared)
+
+    def _evenly(self, *stream: int) -> Floats:
+        """A number from 0 to 1 for each year. They are spread evenly, which steadies the means."""
+        rng = self._rng(*stream)
+        return np.asarray((rng.permutation(self._years) + rng.random()) / self._years)
+
+    def _rng(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([self._seed, *stream])
+
+
+def _log_odds(
+    person: Person, model_or_alpha: LampModel | float, levels: Levels, has_timer: bool | None
+) -> Floats:
+    if isinstance(model_or_alpha, LampModel):
+        table = log_odds_of(model_or_alpha, levels)
+    else:
+        table = person.log_odds(model_or_alpha, levels)
+    if has_timer is None or has_timer == (person.source.timer_min is not None):
+        return table
+    return tabulated.with_other_control(table, has_timer)
+
+
+def _shared_variance(model: LampModel) -> Floats:
+    """A calibrated BPM has seen a real room, so all its doubt is about its own occupant."""
+    return np.asarray(SHARED_VARIANCE * (not model.is_calibrated))
+
+
+def _own_doubt(model: LampModel) -> Floats:
+    """A square root of the covariance that is this person's alone."""
+    variances, axes = np.linalg.eigh(model.covariance - np.diag(_shared_variance(model)))
+    return np.asarray(axes * np.sqrt(variances.clip(min=0)) @ axes.T)

@@ -1,0 +1,160 @@
+"""Who may sit in a zone: the occupants of logged offices, or an experiment's participants."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache, partial
+from typing import Any, Literal
+
+import numpy as np
+
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.experiment.people import Participant, participants
+from bpm_tasks.method.factors import Factors
+from bpm_tasks.method.lamp import tabulated
+from bpm_tasks.method.lamp.model import LampModel
+from bpm_tasks.method.lamp.uncalibrated import uncalibrated_model
+from bpm_tasks.method.table import ChanceTable, expit, logit
+from bpm_tasks.models.keys import ModelKey
+from bpm_tasks.models.lookup import chosen_model
+from bpm_tasks.models.office_run import OfficeRun
+from bpm_tasks.models.promotion.alias import current_decision
+from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.models.training import office_experiment
+
+# The ratios at which every study is run again, to show how much hangs on α.
+SWEPT_ALPHAS = (0.0, 0.25, 0.5, 0.75, 1.0)
+_ANY_ALPHA = tuple(step / 10 for step in range(11))
+
+Levels = tuple[tuple[str, str], ...]  # Each factor's name, and its level.
+AlphaSource = Literal["office", "user", "holder", "other offices", "drawn"]
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """`model(alpha)` is their lamp's model, with what the evidence leaves open of it."""
+
+    source: "Source"
+    model: Callable[[float], LampModel]
+    is_participant: bool
+
+    def log_odds(self, alpha: float, factors: Levels) -> Floats:
+        if not self.is_participant:
+            return log_odds_of(self.model(alpha), factors)
+        own = expit(tabulated.with_own_stays(log_odds_of(self.model(1), factors)))
+        return logit(alpha * own + (1 - alpha) * expit(log_odds_of(self.model(0), factors)))
+
+
+@lru_cache(maxsize=256)
+def log_odds_of(model: LampModel, factors: Levels) -> Floats:
+    conditions = {each.name: each for each in model.factors.conditions}
+    levels = {name: conditions[name].spellings[level] for name, level in factors}
+    return tabulated.tabulate(model, levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One office of a study, and how its people are modelled."""
+
+    run: OfficeRun
+    alpha_from: AlphaSource
+    alphas: tuple[float, ...]  # Each year takes one of them.
+    can_sweep: bool
+    factors: Factors
+    observed_lux: Floats  # The daylight of the decisions behind its models.
+    decisions: dict[str, int]  # How many of them the office and the experiment gave.
+    timer_min: float | None = None  # That of its own room.
+    # Where the office itself chose the model: that one, and the one that says how sure it is.
+    holder: ModelKey | None = None
+    doubt: LampModel | None = None
+    people: list[Person] = field(default_factory=list)
+
+    @property
+    def holders_model(self) -> LampModel | None:
+        return self.run.models.lamp_model(self.holder) if self.holder else None
+
+    @cached_property
+    def replay(self) -> dict[str, Any] | None:
+        """How its registered model fared on the office's own days, if there are both."""
+        if not (self.decisions["office"] and (training := self.run.state.training)):
+            return None
+        ratios = self.run.models.updated_bpms(training)
+        model = self.holder or next((each for each in ratios if (each.alpha,) == self.alphas), None)
+        assessment = model and self.run.scoring(training).assess(model)
+        return assessment["replay"] if assessment else None
+
+
+def occupants_of(lab: Lab, offices: Sequence[str], alpha: float | None) -> list[Source]:
+    return [_source(OfficeRun(lab, office), alpha) for office in dict.fromkeys(offices)]
+
+
+def _source(run: OfficeRun, alpha: float | None) -> Source:
+    has_models = run.state.training is not None
+    holder = current_decision(run).holder if has_models else None
+    record = run.evidence(None).record
+    office_lux = record.events["work_area_lux"].to_numpy(float)
+    is_judged = bool(holder) and alpha is None and len(office_lux) > 0
+    experiment = None if is_judged else office_experiment(run.lab, run.office)
+    alpha_from, alphas = _alphas(run, alpha, holder, is_judged)
+
+    doubt, has_participants = None, bool(experiment and experiment.factors.sees_lamp)
+    if experiment and has_participants:
+        people = participants(experiment, existing_bpm(run.lab.settings.method))
+        models = [partial(_participants_model, each) for each in people]
+        tested, can_sweep, factors = [each.tested for each in people], True, experiment.factors
+    else:  # The registered models are all that there is to go by.
+        key = chosen_model(run, alpha)
+        ratios = {each.alpha: each for each in run.models.updated_bpms(key.training)}
+        stored = run.models.training(key.training)
+        synthetic, factors = stored.synthetic, stored.factors
+        tested = [synthetic.tested] if synthetic and synthetic.tested and key.alpha else []
+        models = [partial(_registered_model, run, key.training, sorted(ratios))]
+        can_sweep = {0, 1} <= ratios.keys()
+        doubt = run.scoring(run.current_training()).doubt_of(key) if is_judged else None
+
+    source = Source(
+        run,
+        alpha_from,
+        alphas,
+        can_sweep,
+        factors,
+        np.concatenate([office_lux, *(each.levels_lux for each in tested)]),
+        {"office": len(office_lux), "experiment": sum(int(each.trials.sum()) for each in tested)},
+        record.timer_min(),
+        holder if is_judged else None,
+        doubt,
+    )
+    source.people.extend(Person(source, cache(model), has_participants) for model in models)
+    return source
+
+
+def _participants_model(participant: Participant, alpha: float) -> LampModel:
+    return uncalibrated_model(participant.mixed(alpha), alpha, participant.tested)
+
+
+def _registered_model(
+    run: OfficeRun, training: str, ratios: list[float], alpha: float
+) -> LampModel:
+    """A ratio that was not trained is mixed from α = 0 and α = 1."""
+    if close := [each for each in ratios if np.isclose(each, alpha)]:
+        return run.models.lamp_model(ModelKey(training, close[0]))
+    ends = (run.models.lamp_model(ModelKey(training, end)).prior for end in (0.0, 1.0))
+    existing, experiment = (ChanceTable.of(end.factors, end.chance) for end in ends)
+    return uncalibrated_model(experiment.mixed_into(existing, alpha), alpha, None)
+
+
+def _alphas(
+    run: OfficeRun, alpha: float | None, holder: ModelKey | None, is_judged: bool
+) -> tuple[AlphaSource, tuple[float, ...]]:
+    if alpha is not None:
+        return "user", (alpha,)
+    if holder:
+        return "office" if is_judged else "holder", (holder.alpha,)
+    decisions = [
+        latest_decision(run.lab.warehouse, name)
+        for name, office in run.lab.settings.offices.items()
+        if office.experiment and office.loggers
+    ]
+    chosen = [each.alpha for each in decisions if each.alpha is not None and each.brier is not None]
+    return ("other offices", tuple(sorted(chosen))) if chosen else ("drawn", _ANY_ALPHA)

@@ -1,0 +1,166 @@
+"""A study: each option's zones, through the same years with the same people."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from bpm_tasks._util import progress
+from bpm_tasks._util.arrays import Floats
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.design.draws import Draws
+from bpm_tasks.design.measured import TooFewDaysError, measured_presence
+from bpm_tasks.design.occupants import Source, occupants_of
+from bpm_tasks.design.presence import Presence, standard_presence
+from bpm_tasks.design.summary import Band, rounded
+from bpm_tasks.design.timetable import read_timetable
+from bpm_tasks.design.year import Year
+from bpm_tasks.design.years import EXPECTED, KWH, LIT_HOURS, POSSIBLE, ZoneSimulation, ZoneYears
+from bpm_tasks.design.zone import Zone
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.factors import LIGHT_BEFORE, plain_level
+
+TOTAL = "all"  # In place of a zone's name.
+
+
+@dataclass(frozen=True)
+class Study:
+    offices: tuple[str, ...]
+    options: Mapping[str, Mapping[str, Zone]]  # Each has the same zones. The first is the base.
+    alpha: float | None = None
+    calendar_year: int | None = None
+
+    @property
+    def base(self) -> str:
+        return next(iter(self.options))
+
+    @property
+    def zones(self) -> list[str]:
+        return list(self.options[self.base])
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """A study whose inputs are all read and checked."""
+
+    study: Study
+    year: Year
+    sources: list[Source]
+    draws: Draws
+    zone: Callable[[str, str], ZoneSimulation]  # By option and zone.
+
+    def run(self) -> "Outcome":
+        pairs = [(option, zone) for option in self.study.options for zone in self.study.zones]
+        years: dict[tuple[str, str], ZoneYears] = {}
+        for done, (option, name) in enumerate(pairs):
+            progress.report("Simulating the years", done / len(pairs))
+            zone = self.study.options[option][name]
+            first = next(each for each, zones in self.study.options.items() if zones[name] is zone)
+            with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
+                years[option, name] = (
+                    years.get((first, name)) or self.zone(option, name).all_years()
+                )
+        return Outcome(self, years)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    simulation: Simulation
+    years: Mapping[tuple[str, str], ZoneYears]  # By option and zone.
+
+    @property
+    def study(self) -> Study:
+        return self.simulation.study
+
+    def figures(self, option: str, zone: str = TOTAL) -> Floats:
+        """As `[year, lamp, figure]`."""
+        zones = self.study.zones if zone == TOTAL else [zone]
+        return np.asarray(np.sum([self.years[option, each].figures for each in zones], axis=0))
+
+    def band(self, option: str, zone: str = TOTAL, figure: int = KWH) -> Band:
+        return Band.of(*self.figures(option, zone)[:, [EXPECTED, POSSIBLE], figure].T)
+
+    def saving(self, option: str, against: str, zone: str = TOTAL) -> Band:
+        """In kWh. Each year of one option is set against the same year of the other."""
+        saved = self.figures(against, zone) - self.figures(option, zone)
+        return Band.of(*saved[:, [EXPECTED, POSSIBLE], KWH].T)
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        rows = [
+            (
+                option,
+                zone,
+                rounded(self.figures(option, zone)[:, EXPECTED, LIT_HOURS].mean()),
+                *self.band(option, zone),
+                *self.saving(option, self.study.base, zone),
+            )
+            for option in self.study.options
+            for zone in (*self.study.zones, TOTAL)
+        ]
+        columns = "option zone lit_hours kwh kwh_low kwh_high saving_kwh saving_low saving_high"
+        return pd.DataFrame(rows, columns=columns.split())
+
+
+def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
+    zones = [zone for option in study.options.values() for zone in option.values()]
+    files = {len(zone.daylight.hourly_lux): zone.daylight.origin["file"] for zone in zones}
+    if len(files) > 1:
+        found = " and ".join(f"{file} has {hours:,}" for hours, file in files.items())
+        raise UserError(f"The daylight files must have as many hours, but {found}.")
+    year = Year.lasting(next(iter(files)), lab.settings.timezone, study.calendar_year)
+    sources = occupants_of(lab, study.offices, study.alpha)
+    draws, existing = Draws(sources, years, seed), existing_bpm(lab.settings.method)
+    presence_of = cache(partial(_chosen_presence, lab))
+
+    def simulation(option: str, name: str) -> ZoneSimulation:
+        zone = study.options[option][name]
+        try:
+            zone = replace(zone, factors=_checked_factors(zone.factors, sources))
+        except UserError as error:
+            raise UserError(f"Zone {name} of option {option}: {error}") from None
+        presence = {each: presence_of(each.run.office, zone.presence) for each in sources}
+        return ZoneSimulation(name, zone, year, presence, draws, existing)
+
+    for option in study.options:  # A mistake in the last zone should not wait for the others.
+        for name in study.zones:
+            simulation(option, name)
+    return Simulation(study, year, sources, draws, simulation)
+
+
+def _checked_factors(written: Mapping[str, str], sources: list[Source]) -> dict[str, str]:
+    """By each factor's own name, with its level in its plain spelling."""
+    checked = {}
+    for source in sources if written else ():
+        conditions = source.factors.without(LIGHT_BEFORE).conditions
+        for name, level in written.items():
+            factor = next((f for f in conditions if plain_level(f.name) == plain_level(name)), None)
+            if factor is None:
+                raise UserError(
+                    f"the model of {source.run.office} has no factor {name!r}. List that column "
+                    "of its experiment under `factors` in lab.toml."
+                )
+            if plain_level(level) not in factor.spellings:
+                raise UserError(f"{name} is {level!r}. Write {factor.choices}.")
+            checked[factor.name] = plain_level(level)
+    return checked
+
+
+def _chosen_presence(lab: Lab, office: str, choice: str | None) -> Presence:
+    if choice == "standard":
+        return standard_presence()
+    if choice not in (None, "measured"):
+        return read_timetable(Path(str(choice)))
+    try:
+        return measured_presence(lab, office)
+    except TooFewDaysError as error:
+        if choice == "measured":
+            raise
+        standard = standard_presence()
+        reason = {"reason": str(error)} if lab.folder.office(office).loggers else {}
+        return Presence(standard.days_by_weekday, standard.origin | reason)
