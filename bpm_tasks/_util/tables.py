@@ -13,8 +13,8 @@ from bpm_tasks._util.names import name_key
 from bpm_tasks._util.numbers import NUMBER_BY_DECIMAL_MARK, decimal_marks
 from bpm_tasks._util.text import decode
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_DELIMITERS = ",;\t|"
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _PLAIN = {
     code: unicodedata.normalize("NFKC", chr(code))
@@ -82,9 +82,9 @@ def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
     has_point, has_comma = (point & ~comma).any(), (comma & ~point).any()
     unsettled = point & comma & text.str.contains(",")
     if has_point == has_comma and unsettled.any():
-        row = int(unsettled.index[unsettled][0])
+        row, cell = next(iter(cells[unsettled.to_numpy()].items()))
         raise UserError(
-            f"row {row}: {cells.name} is {cells[row]!r}, where the comma may mark decimals or "
+            f"row {row}: {cells.name} is {cell!r}, where the comma may mark decimals or "
             "thousands. Write it without the comma."
         )
     by_comma = comma & (~point | bool(has_comma and not has_point))
@@ -102,30 +102,34 @@ def is_number(cell: str) -> bool:
 def grids(data: bytes) -> Iterator[Grid]:
     """Each way to see the bytes as rows of cells: one for each sheet, or for each delimiter."""
     try:
-        if data.startswith(_WORKBOOK_SIGNATURES):
+        if data.startswith(WORKBOOK_SIGNATURES):
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                     skip_empty_area=False
                 )
-                yield [[_text(cell) for cell in row] for row in sheet]
+                yield [[cell_text(cell) for cell in row] for row in sheet]
             return
         text = decode(data)
         if text is None:
             raise UserError("This is not a table. Save it as CSV or xlsx.")
-        clean = str.strip if text.isascii() else _text
-        for delimiter in _DELIMITERS:
+        clean = str.strip if text.isascii() else cell_text
+        for delimiter in DELIMITERS:
             lines = io.StringIO(text, newline=None)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             yield [list(map(clean, row)) for row in reader]
     except (CalamineError, csv.Error) as error:
-        raise UserError(f"The table cannot be read ({error}). Save it as CSV or xlsx.") from error
+        raise UserError(
+            "The table cannot be read: it is damaged, locked or another kind of file. "
+            "Save it as CSV or xlsx."
+        ) from error
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     # A workbook holds every number as a float, so 1 arrives as 1.0.
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     # Numbers and levels may be typed with odd spaces or full-width letters. Other text is kept.
-    plain = str(cell).translate(_PLAIN)
-    return (plain if plain.isascii() else str(cell)).strip()
+    text = str(cell)
+    plain = text if text.isascii() else text.translate(_PLAIN)
+    return (plain if plain.isascii() else text).strip()

@@ -8,7 +8,17 @@ import typer
 
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.garbage import collect_seldom
-from bpm_tasks.cli import annual, experiments, ingestion, labs, models, operation, promotion, read
+from bpm_tasks.cli import (
+    annual,
+    daylight,
+    experiments,
+    ingestion,
+    labs,
+    models,
+    operation,
+    promotion,
+    read,
+)
 from bpm_tasks.cli.terminal import say
 
 app = typer.Typer(
@@ -18,7 +28,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (labs, read, ingestion, experiments, models, annual, promotion, operation):
+for commands in (
+    labs,
+    read,
+    ingestion,
+    experiments,
+    models,
+    daylight,
+    annual,
+    promotion,
+    operation,
+):
     app.add_typer(commands.app)
 
 
