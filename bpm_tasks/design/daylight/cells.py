@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -17,7 +17,7 @@ from bpm_tasks._util.arrays import Codes, Floats
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.tables import DELIMITERS, cell_text, grids, is_number, read_numbers
 
-_SPACES = " "
+SPACES = " "
 _BATCH_CELLS = 20_000  # Python's strings take several times the memory of Arrow's.
 _SAMPLED_ROWS, _SAMPLED_CELLS = 60, 20
 _SEMICOLON = pa.scalar(";", pa.large_string())
@@ -49,8 +49,9 @@ class Cells:
         line_numbers, widths = np.array(list(width_by_line.items()), np.intp).reshape(-1, 2).T
         return cls(texts, widths.cumsum() - widths, widths, line_numbers, delimiter)
 
-    def transposed(self) -> Self:
-        return replace(self, is_transposed=not self.is_transposed)
+    def transposed(self, from_row: int) -> Self:
+        rows = self.starts[from_row:], self.widths[from_row:], self.line_numbers[from_row:]
+        return type(self)(self.texts, *rows, self.delimiter, is_transposed=True)
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -73,8 +74,19 @@ class Cells:
     def numbers(self, rows: Codes, column: int, name: str) -> Floats:
         """NaN where a cell holds none."""
         texts = self._take(rows, column)
+        as_one_list = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+        written = f";{pc.binary_join(as_one_list, _SEMICOLON)[0].as_py()};"
+        if _may_have_thousands_points(written):
+            row = rows[pc.index(pc.match_substring(texts, "."), True).as_py()]
+            raise UserError(
+                f"{self.where(row, column)}: {name} is {self.text(row, column)!r}, where the point "
+                "may mark decimals or thousands. Write the numbers with no mark between thousands."
+            )
+        # Plain numbers skip `read_numbers`, which would take a minute over a grid.
+        has_commas = _has_plain_decimal_commas(written)
         try:
-            return np.asarray(_with_decimal_points(texts).cast(pa.float64()))
+            plain = pc.replace_substring(texts, ",", ".") if has_commas else texts
+            return np.asarray(plain.cast(pa.float64()))
         except pa.ArrowInvalid:
             encoded = texts.dictionary_encode()
         codes = encoded.indices.to_numpy()
@@ -99,23 +111,25 @@ class Cells:
         return pc.utf8_trim_whitespace(self.texts.take(indices).fill_null(""))
 
 
-def _with_decimal_points(texts: pa.Array) -> pa.Array:
-    """Plain decimal commas need not wait for `read_numbers`, which takes a minute over a grid."""
-    column = pc.binary_join(pa.LargeListArray.from_arrays([0, len(texts)], texts), _SEMICOLON)
-    written = column[0].as_py()
-    is_plain = "." not in written and re.search(r",(\d\d?|\d{4,});", written)
-    return pc.replace_substring(texts, ",", ".") if is_plain else texts
+def _has_plain_decimal_commas(column: str) -> bool:
+    return "." not in column and bool(re.search(r",(\d\d?|\d{4,});", column))
+
+
+def _may_have_thousands_points(column: str) -> bool:
+    """Whether whole numbers such as 950 lie among others that are all like 1.234."""
+    has_decimals = re.search(r"\.(?!\d{3};)|;0\.|\d{4}", column) if "." in column else True
+    return not has_decimals and "," not in column and bool(re.search(r";\d{3};", column))
 
 
 def split_workbook(content: bytes) -> Cells:
-    """The sheet with the most rows of numbers."""
-    return Cells.of(max(grids(content), key=lambda sheet: _regular_rows(sheet)[0], default=[]))
+    """The sheet with the longest columns or rows of numbers."""
+    return Cells.of(max(grids(content), key=lambda sheet: max(_regular_rows(sheet)), default=[]))
 
 
 def split_text(text: str) -> Cells:
     lines = text.splitlines()
     sample = [lines[at] for at in spread(len(lines))]
-    scores = {each: _score(sample, each) for each in DELIMITERS + _SPACES}
+    scores = {each: _score(sample, each) for each in DELIMITERS + SPACES}
     delimiter = max(scores, key=lambda each: scores[each][0])
     if scores[delimiter][1] == 1:
         delimiter = ";"  # In a lone column, a comma is part of a number.
@@ -133,7 +147,7 @@ def spread(count: int) -> Codes:
 
 
 def _split(lines: Sequence[str], delimiter: str) -> Iterator[list[str]]:
-    if delimiter == _SPACES:
+    if delimiter == SPACES:
         return (line.split() for line in lines)
     if not any('"' in line for line in lines):
         return (line.split(delimiter) for line in lines)

@@ -16,7 +16,8 @@ _MOST_MARGIN_ROWS = 200
 
 class Layout(NamedTuple):
     cells: Cells  # Turned so that time runs down the rows.
-    above: list[list[str]]  # The titles, and then the headings.
+    titles: list[str]  # Those of a table that was turned.
+    above: list[list[str]]  # Any other titles, and then the headings.
     rows: Codes
     numeric: list[int]
     textual: list[int]
@@ -25,10 +26,13 @@ class Layout(NamedTuple):
 def find_layout(cells: Cells, step_counts: set[int]) -> Layout:
     """`step_counts` are the numbers of values that a sensor can have with no dates."""
     height, width = cells.shape
+    titles: list[str] = []
     if height and (
         len(cells.row(height // 2)) in step_counts or height < min(width, COMMON_YEAR_H)
     ):
-        cells = cells.transposed()
+        while len(titles) < height - 1 and len(title := cells.row(len(titles))) < width / 10:
+            titles.append(" ".join(title))
+        cells = cells.transposed(from_row=len(titles))
     rows = _step_rows(cells)
     if len(rows) - 1 in step_counts and _counts_columns(cells.row(rows[0])):
         rows = rows[1:]
@@ -41,31 +45,38 @@ def find_layout(cells: Cells, step_counts: set[int]) -> Layout:
     sample = rows[spread(len(rows))]
     for column in range(cells.shape[1]):
         if filled := [cell for cell in cells.column(sample, column) if cell]:
-            (numeric if 2 * sum(map(is_number, filled)) > len(filled) else textual).append(column)
-    return Layout(cells, above, rows, numeric, textual)
+            # A sensor with n/a all night still counts, or those after it would change numbers.
+            (numeric if 5 * sum(map(is_number, filled)) > len(filled) else textual).append(column)
+    return Layout(cells, titles, above, rows, numeric, textual)
 
 
 def _step_rows(cells: Cells) -> Codes:
     """From the first to the last row that has a number, and begins as most rows do."""
     height = cells.shape[0]
-    starts = [start for row in spread(height)[::7] if (start := _start(cells.row(row)))]
+    sample = (cells.row(row) for row in spread(height)[::7])
+    starts = [_start(row) for row in sample if any(map(is_number, row))]
     if starts:
-        usual = max(starts, key=starts.count)
-        first, last = (
-            next((row for row in rows[:_MOST_MARGIN_ROWS] if _start(cells.row(row)) == usual), None)
-            for rows in (range(height), range(height)[::-1])
-        )
+        place, kind = max(starts, key=starts.count)
+
+        def is_step(row: int) -> bool:
+            return _kind(cells.text(row, place)) == kind and any(map(is_number, cells.row(row)))
+
+        first = next(filter(is_step, range(height)[:_MOST_MARGIN_ROWS]), None)
+        last = next(filter(is_step, range(height)[::-1][:_MOST_MARGIN_ROWS]), height - 1)
         if first is not None:
-            return np.arange(first, height if last is None else last + 1)
+            return np.arange(first, last + 1)
     raise UserError("There are no numbers. Give a year of hourly lux values, or an EPW file.")
 
 
-def _start(row: list[str]) -> tuple[int, str] | None:
-    """The place and kind of a row's first filled cell. None for a row with no number."""
-    if not any(map(is_number, row)):
-        return None
-    place, cell = next((place, cell) for place, cell in enumerate(row) if cell)
-    return place, "number" if is_number(cell) else "date" if re.search(r"\d", cell) else "word"
+def _start(row: list[str]) -> tuple[int, str]:
+    """The place and kind of a row's first filled cell."""
+    return next((place, _kind(cell)) for place, cell in enumerate(row) if cell)
+
+
+def _kind(cell: str) -> str:
+    if is_number(cell):
+        return "number"
+    return "date" if re.search(r"\d", cell) else "word" if cell else "empty"
 
 
 def _counts_columns(row: list[str]) -> bool:

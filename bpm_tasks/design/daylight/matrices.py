@@ -49,4 +49,4 @@ def matrix_sensors(kind: str, matrix: Matrix, sun_up: SunUpHours | None) -> Sens
             )
         )
 
-    return Sensors(kind, [""] * len(matrix), hourly_lux, [*notes, *timeline.notes])
+    return Sensors(kind, [()] * len(matrix), hourly_lux, [*notes, *timeline.notes])

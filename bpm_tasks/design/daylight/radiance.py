@@ -42,7 +42,7 @@ def read_matrix(content: bytes) -> Matrix:
     matrix = values.reshape(_shape(settings, len(values), first_line))
     _check_commands(header, channels=matrix.shape[2])
     exposures = re.findall(r"(?m)^EXPOSURE= *(\d*\.?\d+(?:e[-+]?\d+)?)", header)
-    return matrix / math.prod(map(float, exposures)) if exposures else matrix
+    return matrix / (math.prod(map(float, exposures)) or 1) if exposures else matrix
 
 
 def check_is_lux_table(text: str) -> None:
@@ -99,9 +99,9 @@ def _shape(settings: dict[str, str], count: int, first_line: bytes) -> tuple[int
 
 
 def _check_commands(header: str, channels: int) -> None:
-    """The header lists the commands that made the matrix, which can show that it is not light."""
-    if re.search(r"gendaymtx\b.* -O ?1\b", header):
-        raise UserError("The sky is solar radiation (gendaymtx -O1). Simulate it without -O1.")
+    """The header lists the commands that made the matrix, which can show that it is not lux."""
+    if re.match(r".*\n.*gendaymtx\b", header) and not re.search("dctimestep|rmtxop|rcomb", header):
+        raise UserError("This is the sky. Give the sensors' matrix that dctimestep makes from it.")
     commands = " ".join(re.findall(_MATRIX_COMMAND, header))
     is_scaled = re.search(r" -s 179\b", commands)
     if channels == 3 and (is_scaled or " -c " in commands):
@@ -110,7 +110,8 @@ def _check_commands(header: str, channels: int) -> None:
             f"Convert the original matrix to lux with {_TO_LUX}."
         )
     weights = re.findall(r" -c((?: +\d*\.?\d+){3})", commands)
-    if weights and not is_scaled and sum(map(float, weights[-1].split())) < 1.1:
-        raise UserError(
-            f"The weights{weights[-1]} in the header give W/m², not lux. Use {_TO_LUX}."
-        )
+    is_radiometric = re.search(r" -c [RGBA] ", commands) or (
+        weights and all(sum(map(float, each.split())) < 1.1 for each in weights)
+    )
+    if is_radiometric and not is_scaled:
+        raise UserError(f"The option -c in the header gives W/m², not lux. Use {_TO_LUX}.")

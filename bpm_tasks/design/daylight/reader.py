@@ -70,7 +70,7 @@ def read_sensors(
     origin |= {"daylight_factor_percent": percent, "hours_from_radiation": content.estimated_hours}
     indoor_lux = content.diffuse_lux * percent / 100
     kind = f"EPW weather, at a daylight factor of {percent:g}%"
-    return Sensors(kind, [""], lambda _: indoor_lux, content.notes), origin
+    return Sensors(kind, [()], lambda _: indoor_lux, content.notes), origin
 
 
 # A study's zones pick their sensors from the same few large files.

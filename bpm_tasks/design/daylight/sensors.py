@@ -23,7 +23,7 @@ _MOST_NIGHT_SHARE = 0.1
 @dataclass(frozen=True)
 class Sensors:
     kind: str
-    headings: Sequence[str]  # One for each sensor, and empty where it has none.
+    headings: Sequence[Sequence[str]]  # For each sensor, one from each header row: its name first.
     # Takes a sensor's place from 0. A fault in one sensor does not stop the use of another.
     hourly_lux: Callable[[int], Floats]
     notes: Sequence[str]  # What was converted, moved or left out.
@@ -37,16 +37,19 @@ class Sensors:
             raise UserError(self._how_to_pick())
         return [self._place(str(choice).strip()) for choice in choices] or [0]
 
-    def label(self, place: int) -> str:
-        return f"{place + 1} {self.headings[place]}".strip()
+    def name(self, place: int) -> str:
+        return next(iter(self.headings[place]), "")
+
+    def _label(self, place: int) -> str:
+        return f"{place + 1} {self.name(place)}".strip()
 
     def _place(self, choice: str) -> int:
         meant = re.fullmatch(r"(number|heading) (\d+)", choice)
         way, name = meant.groups() if meant else (None, choice)
         places = set()
         if way != "number":
-            headings = (heading.casefold() for heading in self.headings)
-            places = {at for at, each in enumerate(headings) if each and each == name.casefold()}
+            folded = (map(str.casefold, headings) for headings in self.headings)
+            places = {place for place, each in enumerate(folded) if name.casefold() in each}
         if len(places) > 1:
             raise UserError(f"Several sensors have the heading {name!r}. Pick one by its number.")
         if way != "heading" and name.isdecimal() and 1 <= int(name) <= len(self.headings):
@@ -63,10 +66,10 @@ class Sensors:
     def _how_to_pick(self) -> str:
         count = len(self.headings)
         if count == 1:
-            return f"The only sensor is {self.label(0)}. Leave out {SENSOR_SETTING}."
+            return f"The only sensor is {self._label(0)}. Leave out {SENSOR_SETTING}."
         if not any(self.headings):
             return f"The sensors are 1 to {count}. Pick one with {SENSOR_SETTING}."
-        listed = ", ".join(map(self.label, range(min(count, _LISTED_SENSORS))))
+        listed = ", ".join(map(self._label, range(min(count, _LISTED_SENSORS))))
         more = f", and so on to {count}" if count > _LISTED_SENSORS else ""
         return (
             f"The sensors are {listed}{more}. Pick one with {SENSOR_SETTING}, by number or heading."

@@ -30,7 +30,7 @@ def survey_daylight(file: Path, factor: str | None, choices: Sequence[str]) -> d
         "brightest_lux": float(lux[brightest]),
         "hours_from_radiation": origin.get("hours_from_radiation", 0),
         "by_sensor": [
-            {"number": place + 1, "heading": sensors.headings[place], "mean_lux": float(mean)}
+            {"number": place + 1, "heading": sensors.name(place), "mean_lux": float(mean)}
             for place, mean in zip(places, each_lux.mean(axis=1), strict=True)
         ],
         "notes": [*sensors.notes, *doubts_about(lux)],

@@ -4,7 +4,7 @@ from itertools import chain
 
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
-from bpm_tasks.design.daylight.cells import Cells
+from bpm_tasks.design.daylight.cells import SPACES, Cells
 from bpm_tasks.design.daylight.honeybee import SunUpHours, step_counts, timeline_by_count
 from bpm_tasks.design.daylight.layout import Layout, find_layout
 from bpm_tasks.design.daylight.sensors import Sensors, checked_lux
@@ -27,8 +27,7 @@ def read_lux_table(cells: Cells, sun_up: SunUpHours | None) -> Sensors:
     cells, rows = layout.cells, layout.rows
     header_rows, titles = _headers_and_titles(layout)
     headings = [
-        next((row[column] for row in header_rows if row[column]), "")
-        for column in range(cells.shape[1])
+        [row[column] for row in header_rows if row[column]] for column in range(cells.shape[1])
     ]
     times = find_time_columns(cells, rows, _edges(layout.numeric), _edges(layout.textual), headings)
     timeline = _timeline(layout, times, sun_up)
@@ -40,16 +39,17 @@ def read_lux_table(cells: Cells, sun_up: SunUpHours | None) -> Sensors:
         return read_lux_table(
             Cells.of(chain(layout.above, ([",".join(h)] for h in halves))), sun_up
         )
-    labels = {column: [row[column] for row in header_rows] for column in columns}
-    others = [column for column in columns if names_other_quantity(" ".join(labels[column]))]
+    others = [column for column in columns if names_other_quantity(" ".join(headings[column]))]
     columns = [column for column in columns if column not in others]
     if others:
         more = f" and {len(others) - 1} more" if others[1:] else ""
-        notes.append(f"Left out {headings[others[0]]!r}{more}, whose unit is not of illuminance.")
+        notes.append(
+            f"Left out {headings[others[0]][0]!r}{more}, whose unit is not of illuminance."
+        )
     if not columns:
         raise UserError(f"No column holds lux values. {notes[-1] if others else ''}".strip())
     title_unit = _first_unit(titles) or LUX
-    units = [_first_unit(labels[column]) or title_unit for column in columns]
+    units = [_first_unit(headings[column]) or title_unit for column in columns]
     notes += [f"Converted {unit.name} to lux." for unit in dict.fromkeys(units) if unit != LUX]
 
     def hourly_lux(place: int) -> Floats:
@@ -84,10 +84,12 @@ def _headers_and_titles(layout: Layout) -> tuple[list[list[str]], list[str]]:
     ):
         above[-1] = ["", *above[-1]]  # R gives its row numbers no heading.
     headers: list[list[str]] = []
-    while above and filled <= len(above[-1]) <= max(layout.numeric + layout.textual) + 1:
+    # Split at spaces, a heading of several words would seem to name several columns.
+    most = max(layout.numeric + layout.textual) + 1 if layout.cells.delimiter == SPACES else width
+    while above and filled <= len(above[-1]) <= most:
         headers.append(above.pop() + [""] * width)
     headers.sort(key=lambda row: is_unit_alone(row[filled - 1]))
-    return headers, [" ".join(row) for row in reversed(above)]
+    return headers, [*map(" ".join, reversed(above)), *layout.titles]
 
 
 def _first_unit(texts: list[str]) -> Unit | None:

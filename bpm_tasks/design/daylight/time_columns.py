@@ -1,7 +1,7 @@
 """The columns of a table that tell the time, and the clock that they make together."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from bpm_tasks._util.arrays import Codes, Floats
+from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.times import HOUR_MS
 from bpm_tasks.design.daylight.cells import Cells
 from bpm_tasks.design.daylight.timeline import (
@@ -43,15 +44,22 @@ class TimeColumns(NamedTuple):
 
 
 def find_time_columns(
-    cells: Cells, rows: Codes, numeric: Sequence[int], textual: Sequence[int], headings: list[str]
+    cells: Cells,
+    rows: Codes,
+    numeric: Sequence[int],
+    textual: Sequence[int],
+    headings: Sequence[Sequence[str]],
 ) -> TimeColumns:
     """Numbers tell the time by their pattern, which no daylight has, or by their heading."""
     parts: dict[str, Floats] = {}
     columns, notes, is_utc = [], [], False
     for column in numeric:
-        values = cells.numbers(rows, column, "the time")
-        part = _part_of_time(values, is_first=column == 0, follows_hour="hour" in parts)
-        if part or _TIME_HEADING.fullmatch(headings[column]):
+        try:
+            values = cells.numbers(rows, column, "the time")
+        except UserError:  # If it is a sensor, the user hears of its fault on picking it.
+            values = np.array([np.nan])
+        part = _part_of_time(values, is_first=column == 0, earlier=parts.keys())
+        if part or any(map(_TIME_HEADING.fullmatch, headings[column])):
             parts.setdefault(part or "other", values)
             columns.append(column)
     if "spreadsheet day" in parts:
@@ -61,6 +69,7 @@ def find_time_columns(
         parts |= {name: np.asarray(field, np.float64) for name, field in fields.items()}
     for column in textual:
         texts = pd.Series(cells.column(rows, column), dtype="str")
+        texts = texts.replace("", None).ffill().fillna("")  # A date may head its day's rows.
         if found := _written_parts(texts):
             parts = found | parts
             columns.append(column)
@@ -74,7 +83,7 @@ def find_time_columns(
     return TimeColumns(sorted(columns), clock, notes)
 
 
-def _part_of_time(values: Floats, is_first: bool, follows_hour: bool) -> str | None:
+def _part_of_time(values: Floats, is_first: bool, earlier: Container[str]) -> str | None:
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     if not len(distinct):
         return None
@@ -94,11 +103,17 @@ def _part_of_time(values: Floats, is_first: bool, follows_hour: bool) -> str | N
         if 0 <= low <= 1 and COMMON_YEAR_H - 1 <= high <= LEAP_YEAR_H:
             return "hour of year"
         return "spreadsheet day" if 364 < high - low < 367 and 366 < low < 80_000 else "count"
-    if follows_hour and is_level and is_even and high <= 60 and len(values) > LEAP_YEAR_H + DAY_H:
+    if (
+        "hour" in earlier
+        and is_level
+        and is_even
+        and high <= 60
+        and len(values) > LEAP_YEAR_H + DAY_H
+    ):
         return "minute"
     is_year = low > 1900 and high < 2100 and (distinct % 1 == 0).all()
     # A round number may be a constant daylight.
-    return "year" if is_first and is_year and (distinct % 100).any() else None
+    return "year" if (is_first or "day" in earlier) and is_year and (distinct % 100).any() else None
 
 
 def _written_parts(texts: "pd.Series[str]") -> dict[str, Floats]:

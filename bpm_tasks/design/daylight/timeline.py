@@ -39,16 +39,19 @@ class Clock(NamedTuple):
 
 
 def undated_timeline(count: int, where: str) -> Timeline:
-    _check_count(count, where)
+    advice = (
+        " Shorter steps need their dates and times, and Honeybee's results need their "
+        "sun-up-hours.txt beside them."
+    )
+    _check_count(count, where, advice)
     return Timeline(count, np.arange(count))
 
 
-def _check_count(hours: float, where: str) -> None:
+def _check_count(hours: float, where: str, advice: str = "") -> None:
     if hours not in DEFAULT_YEAR_BY_HOURS:
         raise UserError(
             f"{where} {hours:,g} hours. A year needs 8,760, or 8,784 if it is a leap year: every "
-            "hour, nights included, and no totals. Shorter steps need their dates and times, and "
-            "Honeybee's results need their sun-up-hours.txt beside them."
+            f"hour, nights included, and no totals.{advice}"
         )
 
 
@@ -90,7 +93,9 @@ def dated_timeline(clock: Clock, describe: Callable[[int], str]) -> Timeline:
     ahead = (hours - first - elapsed + 1) % year_h - 1
     jumps = np.flatnonzero(np.diff(ahead)) + 1
     if _is_daylight_saving(ahead, jumps, per_hour):
-        first += int(ahead.min())
+        # A southern year that opens at 01:00 summer time only seems to name its hours' ends.
+        if times_h[steps[0]] % DAY_H != 1 or clock.time_of_day_h.max() == DAY_H:
+            first += int(ahead.min())
         notes.append("The times follow daylight saving. Moved them to standard time.")
     elif len(jumps):
         raise UserError(

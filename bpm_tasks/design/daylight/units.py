@@ -32,7 +32,7 @@ def stated_unit(text: str) -> Unit | None:
 
 def is_unit_alone(text: str) -> bool:
     """Whether the cell belongs to a row of units, under the row of names."""
-    return any(re.fullmatch(words, text.strip("()[]"), re.I) for words in _UNITS.values())
+    return any(re.fullmatch(words, text.strip("()[]"), re.I) for words in (*_UNITS.values(), "-"))
 
 
 def names_other_quantity(heading: str) -> bool:
