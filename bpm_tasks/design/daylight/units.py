@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from bpm_tasks.exports.columns import LUX_PER_FOOT_CANDLE
+
 
 class Unit(NamedTuple):
     name: str
@@ -13,7 +15,7 @@ LUX = Unit("lux", 1)
 _UNITS = {
     Unit("kilolux", 1000): r"(?<![a-z])k(?:ilo)?-?lu?x(?![a-z])",
     # A bare FC in a name may be a room or a fan coil.
-    Unit("foot-candles", 1 / 0.3048**2): (
+    Unit("foot-candles", LUX_PER_FOOT_CANDLE): (
         r"f(?:oo)?t[-_. ]*c(?:andles?|d)|lm ?/ ?(?:ft|sq)|[(\[] *ft?-?c *[)\]]"
         r"|(?:^|\bin |[:=,/] *)fc$|(?-i:[ _]fc\b)"
     ),
