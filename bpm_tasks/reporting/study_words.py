@@ -57,12 +57,13 @@ def describe_warnings(outcome: Outcome) -> Iterator[str]:
                 f"{office} was logged with a timer. Under manual control its occupant is given the "
                 "published chances of switching off."
             )
-    for file, hours in {
-        zone.daylight.origin["file"]: zone.daylight.origin.get("hours_from_radiation")
-        for zone in zones
-    }.items():
-        if hours:
-            yield f"{hours:,} hours of {file} have no usable illuminance, so it is estimated."
+    for origin in {zone.daylight.origin["sha256"]: zone.daylight.origin for zone in zones}.values():
+        if hours := origin.get("hours_from_radiation"):
+            yield f"{origin['file']}: {hours:,} hours lack illuminance, so it is estimated."
+    origins = (zone.daylight.origin for zone in zones)
+    yield from dict.fromkeys(
+        f"{origin['file']}: {note}" for origin in origins for note in origin.get("notes", ())
+    )
 
 
 def describe_basis(outcome: Outcome) -> Iterator[str]:

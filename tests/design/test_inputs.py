@@ -5,6 +5,7 @@ from bpm_tasks.design.daylight import read_daylight
 from bpm_tasks.design.energyplus import lights_idf
 from bpm_tasks.design.timetable import read_timetable
 from bpm_tasks.design.year import Year
+from bpm_tasks.design.zone import Zone
 
 
 @pytest.fixture
@@ -17,8 +18,9 @@ def saved(tmp_path):
 
 
 def test_a_leap_year_keeps_its_day(saved):
-    hours = len(read_daylight(saved("5\n" * 8784)).hourly_lux)
-    assert "8784," in lights_idf("room", Year.lasting(hours, "UTC"), 100, None)
+    daylight = read_daylight(saved("5\n" * 8784))
+    hours = len(daylight.hourly_lux)
+    assert "8784," in lights_idf(Year.lasting(hours, "UTC"), {"room": Zone(daylight, 100)}, "a.csv")
     with pytest.raises(UserError, match="2017 has 8,760 hours"):
         Year.lasting(hours, "UTC", 2017)
 
@@ -37,5 +39,5 @@ def test_a_bad_timetable_is_refused_by_row(saved, row):
 
 @pytest.mark.parametrize("zone", ["a,b", "a;Zone", "a!", "a\nb", " "])
 def test_a_zone_cannot_become_idf_syntax(zone):
-    with pytest.raises(UserError, match="--zone"):
-        lights_idf("room", Year(2017, "UTC"), 100, zone)
+    with pytest.raises(UserError, match="no name for EnergyPlus"):
+        lights_idf(Year(2017, "UTC"), {"room": Zone(None, 100, energyplus_zone=zone)}, "a.csv")
