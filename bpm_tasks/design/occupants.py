@@ -10,6 +10,7 @@ import numpy as np
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
+from bpm_tasks.method.experiment.own_factors import level_positions
 from bpm_tasks.method.experiment.people import Participant, participants
 from bpm_tasks.method.factors import Factors
 from bpm_tasks.method.lamp import tabulated
@@ -48,9 +49,7 @@ class Person:
 
 @lru_cache(maxsize=256)
 def log_odds_of(model: LampModel, factors: Levels) -> Floats:
-    conditions = {each.name: each for each in model.factors.conditions}
-    levels = {name: conditions[name].spellings[level] for name, level in factors}
-    return tabulated.tabulate(model, levels)
+    return tabulated.tabulate(model, level_positions(model.factors, dict(factors)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A study: each option's zones, through the same years with the same people."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from bpm_tasks.design.years import EXPECTED, KWH, LIT_HOURS, POSSIBLE, ZoneSimul
 from bpm_tasks.design.zone import Zone
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
-from bpm_tasks.method.factors import LIGHT_BEFORE, plain_level
+from bpm_tasks.method.experiment.own_factors import level_positions
 
 TOTAL = "all"  # In place of a zone's name.
 
@@ -121,7 +121,8 @@ def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
     def simulation(option: str, name: str) -> ZoneSimulation:
         zone = study.options[option][name]
         try:
-            zone = replace(zone, factors=_checked_factors(zone.factors, sources))
+            for source in sources:
+                level_positions(source.factors, zone.factors)
         except UserError as error:
             raise UserError(f"Zone {name} of option {option}: {error}") from None
         presence = {each: presence_of(each.run.office, zone.presence) for each in sources}
@@ -131,24 +132,6 @@ def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
         for name in study.zones:
             simulation(option, name)
     return Simulation(study, year, sources, draws, simulation)
-
-
-def _checked_factors(written: Mapping[str, str], sources: list[Source]) -> dict[str, str]:
-    """By each factor's own name, with its level in its plain spelling."""
-    checked = {}
-    for source in sources if written else ():
-        conditions = source.factors.without(LIGHT_BEFORE).conditions
-        for name, level in written.items():
-            factor = next((f for f in conditions if plain_level(f.name) == plain_level(name)), None)
-            if factor is None:
-                raise UserError(
-                    f"the model of {source.run.office} has no factor {name!r}. List that column "
-                    "of its experiment under `factors` in lab.toml."
-                )
-            if plain_level(level) not in factor.spellings:
-                raise UserError(f"{name} is {level!r}. Write {factor.choices}.")
-            checked[factor.name] = plain_level(level)
-    return checked
 
 
 def _chosen_presence(lab: Lab, office: str, choice: str | None) -> Presence:

@@ -101,7 +101,7 @@ def find_factor(factors: Factors, name: str) -> Factor:
 
 
 def level_positions(factors: Factors, chosen: Mapping[str, object]) -> dict[str, int]:
-    """From names and levels as a user typed them, to what `Visits.conditions` holds."""
+    """From names and levels as a user typed them, to each level's position by its factor."""
     positions = {}
     for name, level in chosen.items():
         factor = find_factor(factors, name)
