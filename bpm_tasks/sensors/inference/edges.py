@@ -14,8 +14,6 @@ from bpm_tasks.sensors.inference.jumps import Jumps, Sensor
 _SHARES_LEFT = np.linspace(0, 1, 101)
 # Before a room has shown its own edges, the deep ones count as rare.
 _USUAL_DENSITY, _USUAL_WEIGHT = 2.5 * _SHARES_LEFT**1.5 + 1e-4, 10
-# Someone who leans over the sensor shades it from the lamp too.
-_SHADOWS_PER_EDGE = 0.05
 # Shallow edges are likelier in weaker daylight. Believed in full, that would add up, over a cloudy
 # day, to a lamp that nobody switched on.
 _WEAK_DAYLIGHT_POWER = 0.2
@@ -58,8 +56,6 @@ class Edges(NamedTuple):
         edge = self.density(rest_lux, daylight_lux)
         weakness = self._with_grain(daylight_lux) / self._with_grain(brighter_lux)
         edge *= weakness**_WEAK_DAYLIGHT_POWER
-        shadow = self.density(np.abs(after - before), brighter_lux)
-        edge += _SHADOWS_PER_EDGE * shadow * (share_before == share_after)
         drift = _student_density(rest_lux, np.sqrt(roughness**2 + doubt_lux**2))
         return np.asarray((1 - edge_chance) * drift + edge_chance * edge)
 

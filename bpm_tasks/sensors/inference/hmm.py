@@ -19,8 +19,8 @@ from bpm_tasks.sensors.inference.trace import Trace
 _LONGEST_SPELL_MS = 30 * MINUTE_MS
 _SWITCH_ONS_PER_HOUR, _SWITCH_OFFS_PER_HOUR = 0.1, 0.25
 _LEVEL_CHANGES_PER_HOUR = 0.05
-# From one spell to the next with no jump: a slow fade, and a lamp that warms up or ages.
-_UNSEEN_HOURS, _CREEP_CHANCE = 5e-4, 0.02
+# A lamp that fades slowly makes no jump. That is as likely as a switch within this long.
+_UNSEEN_HOURS = 5e-4
 # Daylight often moves by less than this share of itself, so a smaller lamp cannot be seen in it.
 _LEAST_SHARE = 0.1
 
@@ -42,16 +42,14 @@ def lit_chances(trace: Trace, room: Room) -> Spells:
     cuts = np.unique(np.concatenate([jumps.rows, gaps, half_hours]))
     firsts = np.append(0, cuts + 1)
 
-    switches, creep = _switches(levels), _creep(shares_lux)
+    stays, switches = np.eye(len(shares_lux)), _switches(levels)
     before, after = shares_lux[:, None], shares_lux[None, :]
     doubt_lux = SPACING / 2 * np.maximum(before, after) * (before != after)
     hours = intervals_ms[jumps.rows, None, None] / HOUR_MS
-    at_jumps = (np.eye(len(shares_lux)) + hours * switches) * room.edges.jump_density(
-        jumps, before, after, doubt_lux
-    )
+    at_jumps = (stays + hours * switches) * room.edges.jump_density(jumps, before, after, doubt_lux)
     at_first = np.append(1, levels.chances) / 2
-    transitions = [creep + _UNSEEN_HOURS * switches] * len(cuts)
-    for cut, table in zip(np.searchsorted(cuts, jumps.rows), at_jumps @ creep, strict=True):
+    transitions = [stays + _UNSEEN_HOURS * switches] * len(cuts)
+    for cut, table in zip(np.searchsorted(cuts, jumps.rows), at_jumps, strict=True):
         transitions[cut] = table
     for cut in np.searchsorted(cuts, gaps):
         transitions[cut] = np.tile(at_first, (len(at_first), 1))
@@ -69,13 +67,6 @@ def _switches(levels: Levels) -> Floats:
     table[1:, 1:] = _LEVEL_CHANGES_PER_HOUR * levels.chances
     np.fill_diagonal(table, 0)
     return table
-
-
-def _creep(shares_lux: Floats) -> Floats:
-    count = len(shares_lux)
-    table = _CREEP_CHANCE * (np.eye(count, k=1) + np.eye(count, k=-1))
-    table[0, :] = table[:, 0] = 0
-    return np.asarray(table + np.diag(1 - table.sum(axis=1)))
 
 
 def _fits(trace: Trace, room: Room, firsts: Codes, shares_lux: Floats) -> Floats:

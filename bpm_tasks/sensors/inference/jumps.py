@@ -6,6 +6,7 @@ import numpy as np
 
 from bpm_tasks._util.arrays import Codes, Flags, Floats
 from bpm_tasks._util.times import HOUR_MS, MINUTE_MS
+from bpm_tasks.sensors.events.steps import LEAST_LUX
 from bpm_tasks.sensors.inference.trace import Trace
 
 # Nothing is inferred across a longer silence. Logging every half hour still fits.
@@ -24,11 +25,14 @@ class Sensor(NamedTuple):
 
     @classmethod
     def of(cls, trace: Trace) -> "Sensor":
-        changes = np.abs(np.diff(trace.lux))
-        # A noiseless sensor in a windowless room has a few values, and every change is the lamp.
-        shows_grain = len(np.unique(trace.lux)) > 8
-        grain_lux = np.quantile(changes[changes > 0], 0.1) if shows_grain else 0
-        return cls(float(np.quantile(trace.lux, 0.002)), max(float(grain_lux), 1))
+        dark_lux, sizes = float(np.quantile(trace.lux, 0.002)), np.abs(np.diff(trace.lux))
+        is_change, is_large = sizes > 0, sizes >= LEAST_LUX
+        touches_dark = np.minimum(trace.lux[:-1], trace.lux[1:]) <= dark_lux
+        # A quiet sensor in a windowless room changes mostly when the lamp does.
+        if 3 * (is_large & touches_dark).sum() > is_change.sum():
+            is_change &= ~is_large
+        grain_lux = np.quantile(sizes[is_change], 0.1) if is_change.any() else 0
+        return cls(dark_lux, max(float(grain_lux), 1))
 
 
 class Jumps(NamedTuple):

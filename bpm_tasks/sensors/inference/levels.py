@@ -61,6 +61,8 @@ def _is_switch_in_the_dim(trace: Trace, sensor: Sensor, steps: Jumps) -> Flags:
     darker, brighter = np.where(dim.after_lux > dim.before_lux, wander, wander[::-1])
     # Clouds may come or go between the two sides, but they move only the daylight.
     allowed_lux = np.minimum(darker + dim.lower_lux / 2, dim.size_lux / 6) + 0.02 * dim.size_lux
+    # The sensor's own noise grows with the light.
+    allowed_lux += np.minimum(3 * dim.roughness_lux, 0.08 * dim.size_lux)
     is_steady = brighter <= allowed_lux + min(2 * sensor.grain_lux, sensor.grain_lux + 2)
     is_alike = np.abs(np.log(dim.size_lux[:, None] / dim.size_lux)) <= 2 * SPACING
     is_dim[is_dim] = is_steady & (2 * (is_alike & is_steady).sum(axis=1) >= is_alike.sum(axis=1))

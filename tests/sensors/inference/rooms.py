@@ -139,6 +139,14 @@ def _u12(lux, every, rng):
     return (_noisy(lux[::every], rng) // U12_STEP_LUX + 0.5) * U12_STEP_LUX
 
 
+def _shaded(lux, every, rng):
+    """Now and then someone leans over the sensor, or lays a paper on it, for some minutes."""
+    left = np.ones(len(lux))
+    for at in rng.choice(len(lux), len(lux) * TICK_MS // (3 * HOUR_MS)):
+        left[at : at + int(rng.exponential(5 * MINUTE_MS / TICK_MS))] = rng.uniform(0.3, 0.8)
+    return _u12(lux * left, every, rng)
+
+
 def _on_change(lux, every, rng):
     """It reports only what differs by 10% and 10 lux from its last report."""
     held = lux[::every].tolist()
@@ -173,6 +181,7 @@ SENSORS = {
         np.convolve(lux, np.ones(every) / every)[: len(lux)], every, rng
     ),
     "on change": _on_change,
+    "shaded": _shaded,
 }
 
 
