@@ -99,7 +99,9 @@ WHERE s.logger = :logger AND s.quantity = :quantity
 ORDER BY g.midnight, s.first_at;
 
 -- name: stored
-SELECT occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
+SELECT
+    occurred_at, kind, occupied, leave, light_on, light_before, light_inferred, outdoor,
+    work_area_lux
 FROM bpm.office_events
 WHERE office = :office;
 
@@ -109,7 +111,8 @@ WHERE office = :office AND occurred_at = ANY(CAST(:times AS timestamptz[]));
 
 -- name: add
 COPY bpm.office_events (
-    office, occurred_at, kind, occupied, leave, light_on, light_before, outdoor, work_area_lux
+    office, occurred_at, kind, occupied, leave, light_on, light_before, light_inferred, outdoor,
+    work_area_lux
 ) FROM STDIN (FORMAT csv);
 
 -- name: remove_stay_daylight

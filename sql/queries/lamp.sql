@@ -34,19 +34,6 @@ WHERE office = :office AND since_ms = ANY(CAST(:starts_ms AS bigint[]));
 -- name: add_stretches
 COPY bpm.light_stretches (office, since_ms, until_ms, light_on, inferred) FROM STDIN (FORMAT csv);
 
--- name: stored_events
-SELECT
-    occurred_at, kind, occupied, leave, light_on, light_before, light_inferred, outdoor,
-    work_area_lux
-FROM bpm.office_events
-WHERE office = :office;
-
--- name: add_events
-COPY bpm.office_events (
-    office, occurred_at, kind, occupied, leave, light_on, light_before, light_inferred, outdoor,
-    work_area_lux
-) FROM STDIN (FORMAT csv);
-
 -- name: hours
 -- How long the state is measured, inferred or both, and how long it is unknown for each reason.
 WITH office AS (

@@ -157,9 +157,7 @@ def _redo(
 ) -> int:
     found, doubted_ms = decisions(presence, light), held_back_ms(transaction, office)
 
-    stored = {
-        to_ms(row[0]): row[1:] for row in transaction.rows("lamp.stored_events", office=office)
-    }
+    stored = {to_ms(row[0]): row[1:] for row in transaction.rows("events.stored", office=office)}
     lit = (_optional(state, bool) for state in (found.light_on, found.light_before))
     unaided = decisions(presence, measured)
     is_inferred = np.isnan(unaided.light_on) & ~np.isnan(found.light_on)
@@ -204,7 +202,7 @@ def _redo(
     written = [(from_ms(ms), *row) for ms, row in rows.items() if stored.get(ms) != row]
     removed = [from_ms(ms) for ms in stored.keys() - events.keys()]
     transaction.run("events.remove", office=office, times=removed + [row[0] for row in written])
-    transaction.insert("lamp.add_events", [(office, *row) for row in written])
+    transaction.insert("events.add", [(office, *row) for row in written])
     return len(written) + len(removed)
 
 
