@@ -18,6 +18,7 @@ from bpm_tasks.sensors.events.lamp import (
     lamp_steps,
     steady_readings,
 )
+from bpm_tasks.sensors.events.share import lamp_share_lux
 from bpm_tasks.sensors.events.states import FLICKER_MS, ON, Timeline, without_flicker
 
 OUTDOOR_DARK_LUX = 1000.0
@@ -49,8 +50,7 @@ def work_area_lux(
     steady = steady_readings(light, desk_times_ms)
     steps = lamp_steps(light, steady, desk_times_ms, desk_lux)
     for since_ms, until_ms in doubted_ms:
-        is_sound = (steps.until_ms < since_ms) | (steps.from_ms >= until_ms)
-        steps = LampSteps(steps.from_ms[is_sound], steps.until_ms[is_sound], steps.lux[is_sound])
+        steps = steps.where((steps.until_ms < since_ms) | (steps.from_ms >= until_ms))
     usable = np.flatnonzero(steady.stops > steady.firsts)
     stops = _count_before_lead(event_times_ms, desk_times_ms)
     usable_begun = np.searchsorted(steady.firsts[usable], stops)
@@ -62,7 +62,10 @@ def work_area_lux(
         event_ms = event_times_ms[event]
         daylight_lux[event] = _latest_lux(event_ms, desk_times_ms[rows], desk_lux[rows])
         if light.states[stretch] == ON:
-            daylight_lux[event] -= _lamp_lux(event_ms, steps)
+            week = slice(np.searchsorted(desk_times_ms, event_ms - LOOK_BACK_MS + 1), rows.stop)
+            daylight_lux[event] -= lamp_share_lux(
+                _steps_around(event_ms, steps), stretch, desk_times_ms[week], desk_lux[week]
+            )
     return daylight_lux.clip(min=0)
 
 
@@ -100,12 +103,12 @@ def _latest_lux(event_ms: int, times_ms: Times, lux: NDArray[np.floating]) -> fl
     return float(np.median(lux[np.searchsorted(times_ms, times_ms[-1] - SMOOTHING_MS) :]))
 
 
-def _lamp_lux(event_ms: int, steps: LampSteps) -> float:
-    """The median of the steps before the event; later ones help only while those are few."""
+def _steps_around(event_ms: int, steps: LampSteps) -> LampSteps:
+    """The steps before the event; later ones help only while those are few."""
     # A step also depends on the light's state a little beyond its own readings.
     margin_ms = CLOCK_SKEW_MS + FLICKER_MS
     first = np.searchsorted(steps.from_ms, event_ms - LOOK_BACK_MS + margin_ms)
     stop = np.searchsorted(steps.until_ms, event_ms - LEAD_MS)
     if stop - first < ENOUGH_STEPS:
         stop = np.searchsorted(steps.until_ms, event_ms + LOOK_AHEAD_MS - margin_ms)
-    return max(float(np.median(steps.lux[first:stop])), 0.0) if stop > first else np.nan
+    return steps.where(slice(first, stop))
