@@ -55,7 +55,7 @@ def lit_chances(trace: Trace, room: Room) -> Spells:
         transitions[cut] = np.tile(at_first, (len(at_first), 1))
 
     fits = _fits(trace, room, firsts, shares_lux)
-    chances = _posterior(at_first, transitions, fits)
+    chances = posterior(at_first, transitions, fits)
     is_drowned = shares_lux < _LEAST_SHARE * np.minimum.reduceat(trace.lux, firsts)[:, None]
     return Spells(firsts, (chances * ~is_drowned)[:, 1:].sum(axis=1), chances[:, 0])
 
@@ -85,7 +85,7 @@ def _fits(trace: Trace, room: Room, firsts: Codes, shares_lux: Floats) -> Floats
     return np.asarray(np.exp(-misfit - is_level * daylight**2 * minutes.clip(max=30) / 10))
 
 
-def _posterior(at_first: Floats, transitions: list[Floats], fits: Floats) -> Floats:
+def posterior(at_first: Floats, transitions: list[Floats], fits: Floats) -> Floats:
     """The chance of each state in each spell, given the whole trace."""
     forward, backward = np.empty_like(fits), np.ones_like(fits)
     forward[0] = at_first * fits[0]

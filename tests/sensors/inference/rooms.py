@@ -2,21 +2,29 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import numpy as np
 from scipy.signal import lfilter
 
 from bpm_tasks._util.times import DAY_MS, HOUR_MS, MINUTE_MS
-from bpm_tasks.demo.loggers import U12_STEP_LUX
+from bpm_tasks.demo.hoboware import coded, hoboware_csv
+from bpm_tasks.demo.loggers import U12_STEP_LUX, UX90
 from bpm_tasks.demo.office import SimulatedOffice, simulate_office
 from bpm_tasks.demo.person import Person
-from bpm_tasks.demo.presence import Toggles
-from bpm_tasks.sensors.events import states
+from bpm_tasks.sensors.events import daylight, states
 from bpm_tasks.sensors.inference.desk import WEEK_MS, infer_week
 from bpm_tasks.sensors.inference.office import InferredLamp
 from bpm_tasks.sensors.inference.trace import Trace, by_minute
 
 TICK_MS = 5000  # The truth is worked out this often.
+
+
+class MotionOnly(UX90):
+    def download(self, first_ms, last_ms, utc_offset):
+        times_ms = np.unique(np.r_[first_ms, self.motion.times_ms, last_ms].clip(first_ms, last_ms))
+        series = {"Occupancy": coded(["0.00", "1.00"], self.motion.at(times_ms).astype(int))}
+        return hoboware_csv(self.serial, utc_offset, times_ms, series)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +45,29 @@ class Room:
         lit = self.office.devices[0].light.at(times_ms)
         return states.timeline(states.StateChannel(times_ms, lit, self.times_ms[[0, -1]]))
 
+    def logged(self, first_serial, measures_lamp=False):
+        """The office with the desk's two loggers. The room's sensor must be a U12."""
+        _, motion, desk, _ = self.office.devices
+        kind = UX90 if measures_lamp else MotionOnly
+        levels = (self.readings.lux // U12_STEP_LUX).astype(np.int16)
+        devices = (
+            kind(str(first_serial), "desk", motion.light, motion.motion),
+            replace(
+                desk, serial=str(first_serial + 1), times_ms=self.readings.times_ms, levels=levels
+            ),
+        )
+        return replace(self.office, devices=devices)
+
+    def share_errors_lux(self):
+        """Of the daylight found at each event that begins with the measured lamp lit."""
+        light, times_ms = self.measured, self.readings.times_ms
+        lit_ms = self.events_ms[light.state_at(self.events_ms - daylight.LEAD_MS) == states.ON]
+        unlit_lux = np.interp(times_ms, self.times_ms, self.daylight_lux)
+        with patch.object(daylight, "lamp_share_lux", return_value=0):
+            true_lux = daylight.work_area_lux(lit_ms, light, times_ms, unlit_lux)
+        errors_lux = np.abs(daylight.work_area_lux(lit_ms, light, *self.readings) - true_lux)
+        return errors_lux[~np.isnan(errors_lux)]
+
 
 def simulate_room(
     seed,
@@ -46,25 +77,22 @@ def simulate_room(
     lamp="one level",
     sensor="U12",
     lamp_lux=None,
-    habits=None,
 ):
     """Any season, occupant and size of lamp."""
     rng = np.random.default_rng([seed, 13])
     start, drawn_lux = date(2016, 1, 4) + timedelta(int(rng.integers(365))), rng.uniform(150, 600)
     office = simulate_office(
-        days=days, seed=seed, habits=habits or Person.at_random(seed), interval_s=60, start=start
+        days=days, seed=seed, habits=Person.at_random(seed), interval_s=60, start=start
     )
     times_ms = np.arange(office.times_ms[0], office.times_ms[-1] + 1, TICK_MS)
-    room = Room(
-        office, times_ms, np.interp(times_ms, office.times_ms, office.daylight_lux), *[0] * 2
-    )
-    daylight_lux = SKIES[sky](room, rng)
     light = office.devices[0].light
-    is_lit = light.at(times_ms)
-    lux = daylight_lux + is_lit * (lamp_lux or drawn_lux) * LAMPS[lamp](room, light, rng)
+    calm_lux = np.interp(times_ms, office.times_ms, office.daylight_lux)
+    room = Room(office, times_ms, calm_lux, light.at(times_ms), readings=None)
+    room = replace(room, daylight_lux=SKIES[sky](room, rng))
+    full_lux = drawn_lux if lamp_lux is None else lamp_lux
+    lux = room.daylight_lux + room.is_lit * full_lux * LAMPS[lamp](room, light, rng)
     every = interval_s * 1000 // TICK_MS
-    readings = Trace(times_ms[::every], SENSORS[sensor](lux, every, rng))
-    return replace(room, daylight_lux=daylight_lux, is_lit=is_lit, readings=readings)
+    return replace(room, readings=Trace(times_ms[::every], SENSORS[sensor](lux, every, rng)))
 
 
 def _held(times_ms, changes_ms, values):
@@ -112,10 +140,19 @@ def _sun_patch(room, rng):
     return room.daylight_lux * (1 + rng.uniform(0.5, 6) * _smoothed(is_in, 20))
 
 
+def _louvres(room, rng):
+    """A motor halves the light each time that it has doubled, from 300 lux."""
+    return room.daylight_lux / 2 ** np.ceil(np.log2(room.daylight_lux.clip(min=300) / 300))
+
+
+def _street_lamp(room, rng):
+    return _passing_clouds(room, rng) + rng.uniform(10, 40) * (room.daylight_lux < 5)
+
+
 def _set_at_switches(levels, turned_every_h=np.inf):
     def output(room, light, rng):
         count = int(np.ptp(room.times_ms) / HOUR_MS / turned_every_h)
-        changes_ms = np.union1d(Toggles(light.times_ms).times_ms, rng.choice(room.times_ms, count))
+        changes_ms = np.union1d(light.times_ms, rng.choice(room.times_ms, count))
         lasting = np.diff(changes_ms, prepend=0, append=2**62) > 10_000  # Flicker sets no level.
         changes_ms = changes_ms[lasting[:-1] & lasting[1:]]
         return _held(room.times_ms, changes_ms, levels(rng, len(changes_ms) + 1))
@@ -125,6 +162,17 @@ def _set_at_switches(levels, turned_every_h=np.inf):
 
 def _warming(room, light, rng):
     return 0.6 + 0.4 * _smoothed(light.at(room.times_ms), 120)
+
+
+def _fading(room, light, rng):
+    """It takes three minutes to come up."""
+    ticks = 3 * MINUTE_MS // TICK_MS
+    return lfilter(np.ones(ticks) / ticks, 1, room.is_lit)
+
+
+def _daylight_linked(room, light, rng):
+    """It dims as the daylight rises, to a tenth at 500 lux."""
+    return (1 - _smoothed(room.daylight_lux, 60) / 550).clip(min=0.1)
 
 
 def _dimmed(rng, count):
@@ -165,6 +213,8 @@ SKIES = {
     "blackout blinds": lambda room, rng: _blinds(room, rng, (0.01, 0.08)),
     "sun patch": _sun_patch,
     "windowless": lambda room, rng: 0 * room.daylight_lux,
+    "louvres": _louvres,
+    "street lamp": _street_lamp,
 }
 LAMPS = {
     "one level": lambda room, light, rng: 1,
@@ -172,6 +222,8 @@ LAMPS = {
     "three levels": _set_at_switches(lambda rng, count: rng.choice([1 / 3, 2 / 3, 1], count)),
     "dimmer": _set_at_switches(_dimmed),
     "dimmer, turned while lit": _set_at_switches(_dimmed, turned_every_h=4),
+    "fades in": _fading,
+    "daylight-linked": _daylight_linked,
 }
 SENSORS = {
     "U12": _u12,
