@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.timing import COMPARISON, Rows, medians, seconds, verdict, within
 from bpm_tasks._util.times import DAY_MS, HOUR_MS
 from bpm_tasks.lab.scaffold import office_table
+from bpm_tasks.pipeline import stages
 from bpm_tasks.sensors.events import daylight, states
 from bpm_tasks.sensors.events.channels import office_channels
 from bpm_tasks.sensors.events.lamp import LampSteps
@@ -177,7 +178,7 @@ def models(root: Path) -> Rows:
     lab = TestLab(root)
     for seed in SEEDS:
         add_twins(lab, seed)
-    with lab.server_kept_up():
+    with lab.server_kept_up(), patch.object(stages, "report"):
         lab.run()
         measured, inferred = np.transpose([brier_scores(lab, seed) for seed in SEEDS])
     gaps = inferred - measured

@@ -20,7 +20,9 @@ WEEK_MS = 7 * DAY_MS
 WEEKS_BEFORE, WEEKS_AFTER = 4, 2
 # The model runs this far into the weeks on each side, which takes in a night.
 CONTEXT_MS = DAY_MS
-SURE_CHANCE = 0.9
+# A lit lamp is harder to be sure of. With one bar for both, the known events would be the unlit
+# ones, and the model would learn an occupant who seldom switches on.
+SURE_LIT_CHANCE, SURE_UNLIT_CHANCE = 0.85, 0.9
 NEVER_DARK_LUX = 100
 
 Verdict = Literal["on", "off", "unclear", "no_lamp", "never_dark", "too_seldom", "failed_check"]
@@ -79,8 +81,9 @@ def _infer(minutes: Trace, context_ms: tuple[int, int], readings: Trace) -> list
         return _throughout(trace, "never_dark")
     if (room := learn_room(minutes, sensor)) is None:
         return _throughout(trace, "no_lamp")
-    firsts, *chances = lit_chances(trace, room)
-    verdicts = np.select([chance >= SURE_CHANCE for chance in chances], [0, 1], 2)
+    firsts, lit_chance, unlit_chance = lit_chances(trace, room)
+    is_sure = [lit_chance >= SURE_LIT_CHANCE, unlit_chance >= SURE_UNLIT_CHANCE]
+    verdicts = np.select(is_sure, [0, 1], 2)
     by_row = np.repeat(verdicts, np.diff(firsts, append=len(trace.lux)))
     stretches = []
     for run in _unbroken(trace):

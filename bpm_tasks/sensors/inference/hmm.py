@@ -17,12 +17,13 @@ from bpm_tasks.sensors.inference.room import Room
 from bpm_tasks.sensors.inference.trace import Trace
 
 _LONGEST_SPELL_MS = 30 * MINUTE_MS
-_SWITCH_ONS_PER_HOUR, _SWITCH_OFFS_PER_HOUR = 0.1, 0.25
+# The rate of a working day. At night the dark itself shows the state.
+_SWITCHES_PER_HOUR = 0.4
 _LEVEL_CHANGES_PER_HOUR = 0.05
 # A lamp that fades slowly makes no jump. That is as likely as a switch within this long.
 _UNSEEN_HOURS = 5e-4
 # Daylight often moves by less than this share of itself, so a smaller lamp cannot be seen in it.
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.15
 
 
 class Spells(NamedTuple):
@@ -63,7 +64,7 @@ def lit_chances(trace: Trace, room: Room) -> Spells:
 def _switches(levels: Levels) -> Floats:
     """The hourly rate of switching from each state to each other."""
     table = np.zeros((len(levels.lux) + 1,) * 2)
-    table[0, 1:], table[1:, 0] = _SWITCH_ONS_PER_HOUR * levels.chances, _SWITCH_OFFS_PER_HOUR
+    table[0, 1:], table[1:, 0] = _SWITCHES_PER_HOUR * levels.chances, _SWITCHES_PER_HOUR
     table[1:, 1:] = _LEVEL_CHANGES_PER_HOUR * levels.chances
     np.fill_diagonal(table, 0)
     return table
