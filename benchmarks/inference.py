@@ -43,13 +43,24 @@ SHARE_ROOMS = [
     for sky in ("calm", "passing clouds")
     for lamp in ("one level", "three levels", "dimmer", "dimmer, turned while lit")
 ] + [("blinds", "one level"), ("blackout blinds", "one level"), ("blinds", "dimmer")]
-ARGUS_TABLE = """
+STATES_HEADING = [
+    ("room", "known", "least", "wrong", "most", "of lit time, called off", "meet both targets"),
+    ("---",) * 7,
+]
+ARGUS_LAB = """
 [tables.argus]
 files = "argus-*.csv"
 time = "time_stamp"
 sensor = "entity"
 value = "new_status"
 timezone = "UTC"
+
+[offices.home]
+loggers = [
+  { table = "argus", sensor = "SENSOR", quantity = "illuminance", place = "desk" },
+  { table = "argus", sensor = "ceilingLamp", quantity = "light_state", place = "desk" },
+  { table = "argus", sensor = "deskLamp", quantity = "light_state", place = "desk" },
+]
 """
 
 
@@ -60,16 +71,7 @@ def measure(scratch: Path) -> Rows:
 
 
 def simulated_states(_: Path) -> Rows:
-    yield (
-        "simulated room",
-        "known",
-        "least",
-        "wrong",
-        "most",
-        "of lit time, called off",
-        "meet both",
-    )
-    yield ("---",) * 7
+    yield from STATES_HEADING
     for options in ROOMS:
         rooms = (simulate_room(seed, **options) for seed in SEEDS)
         label = ", ".join(f"{key}: {value}" for key, value in options.items())
@@ -137,6 +139,7 @@ def real_states(root: Path) -> Rows:
                         is_right[is_labelled].mean(),
                     ]
                 yield name, office, *(f"{figure:.2%}" for figure in figures)
+    yield from STATES_HEADING
     yield (
         "a simulated lamp in room 723's daylight",
         *_summary([_with_simulated_lamp(desks["sdh-723"], seed) for seed in SEEDS]),
@@ -155,22 +158,22 @@ def _with_simulated_lamp(real: Trace, seed: int) -> tuple[float, ...]:
 def argus(root: Path) -> Rows:
     if not SHARED.is_dir():
         return
-    yield from [("ARGUS's sensor", "measured lamps", "status"), ("---",) * 3]
+    yield "ARGUS's sensor", "measured hours", "lit", "known", "agrees, where known"
+    yield ("---",) * 5
     for sensor in ("hue.lightLevel", "ipCamera.LightLevel"):
-        for lamps in (["ceilingLamp"], ["ceilingLamp", "deskLamp"]):
-            shutil.rmtree(root, ignore_errors=True)
-            lab = TestLab(root)
-            for file in (SHARED / "tables").glob("argus-*.csv"):
-                lab.drop(file.name, file.read_bytes())
-            quantities = {sensor: "illuminance"} | dict.fromkeys(lamps, "light_state")
-            loggers = ", ".join(
-                f'{{ table = "argus", sensor = "{name}", quantity = "{quantity}", place = "desk" }}'
-                for name, quantity in quantities.items()
-            )
-            lab.append(f"{ARGUS_TABLE}[offices.home]\nloggers = [{loggers}]\n")
-            with lab.server_kept_up():
-                lab.ingest()
-                yield sensor, " or ".join(lamps), str(lab.status()["offices"]["home"]["lamp"])
+        shutil.rmtree(root, ignore_errors=True)
+        lab = TestLab(root)
+        for file in (SHARED / "tables").glob("argus-*.csv"):
+            lab.drop(file.name, file.read_bytes())
+        lab.append(ARGUS_LAB.replace("SENSOR", sensor))
+        with lab.server_kept_up():
+            lab.ingest()
+            lamp = lab.status()["offices"]["home"]["lamp"]
+            measured = stored_lamp(lab, "home", inferred=False)
+        hours = lamp["measured_hours"]
+        lit_hours = measured.durations_ms[measured.states == states.ON].sum() / HOUR_MS
+        figures = lit_hours / hours, lamp["compared_hours"] / hours, lamp["agreement"]
+        yield sensor, f"{hours:.1f}", *(f"{figure:.1%}" for figure in figures)
 
 
 def models(root: Path) -> Rows:
