@@ -128,6 +128,7 @@ def test_the_old_holder_is_scored_beside_new_challengers_and_the_pin_holds(relea
     after = old_lab.status()
     assert key_paths(release.facts["status"]) <= key_paths(after)
     assert old_lab.value("SELECT max(version) FROM bpm.versions WHERE office = 'room-210'") >= 6
+    assert old_lab.value("SELECT count(DISTINCT office) FROM light_states") == len(OFFICES)
     assert re.search("challenger|beats version", after["offices"]["room-210"]["reason"])
     pinned = after["offices"]["pinned"]["augmented"]
     assert (old_lab.alias("pinned"), pinned["pinned"]) == (1, True)

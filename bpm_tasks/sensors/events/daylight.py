@@ -38,7 +38,7 @@ def work_area_lux(
     event_times_ms: Times,
     light: Timeline,
     desk_times_ms: Times,
-    desk_lux: NDArray[np.floating],
+    desk_lux: Floats,
     doubted_ms: Sequence[tuple[int, int]] = (),
 ) -> Floats:
     """Daylight on the desk shortly before each event, without the lamp's share.

@@ -59,7 +59,7 @@ def _sure_levels_lux(steps: LampSteps) -> Floats:
     is_matched = (np.diff(steps.stretches) == 1) & (np.abs(np.diff(steps.lux)) <= slack_lux[1:])
     is_small_into_dark = (steps.lower_lux <= slack_lux) & (steps.lux <= np.median(steps.lux))
     is_sure = np.append(False, is_matched & is_calm[:-1]) | is_small_into_dark
-    return steps.lux[is_sure & is_calm & ~steps.is_on]
+    return np.asarray(steps.lux[is_sure & is_calm & ~steps.is_on])
 
 
 def _turns(steps: LampSteps, since_ms: int, times_ms: Times, lux: Floats) -> tuple[Times, Floats]:
@@ -67,7 +67,7 @@ def _turns(steps: LampSteps, since_ms: int, times_ms: Times, lux: Floats) -> tup
     first = np.searchsorted(times_ms, since_ms - _TURNS_WITHIN_MS)
     found = find_steps(times_ms[first:], lux[first:])
     is_switch = (found.after_ms[:, None] < steps.done_ms) & (found.by_ms[:, None] > steps.from_ms)
-    found = found.where(~is_switch.any(axis=1))
+    found = found.where(is_switch.sum(axis=1) == 0)
     near = (np.abs(found.by_ms[:, None] - found.by_ms) <= _TURNS_WITHIN_MS).sum(axis=1)
     found = found.where((near <= _MOST_TURNS) & (found.after_ms >= since_ms))
     return found.by_ms, found.lux

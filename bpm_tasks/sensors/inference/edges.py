@@ -60,7 +60,7 @@ class Edges(NamedTuple):
         return np.asarray((1 - edge_chance) * drift + edge_chance * edge)
 
     def _with_grain(self, lux: Floats) -> Floats:
-        return lux.clip(min=0) + 2 * self.sensor.grain_lux
+        return np.asarray(lux.clip(min=0) + 2 * self.sensor.grain_lux)
 
 
 def _student_density(error: Floats, scale: Floats) -> Floats:
