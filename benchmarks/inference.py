@@ -30,12 +30,12 @@ LEAST_KNOWN, MOST_WRONG, MOST_BRIER_GAP = 0.85, 0.02, 0.01
 ROOMS = [
     *({"interval_s": each} for each in (5, 60, 300, 900)),
     *({"sky": each} for each in ("calm", "windowless", "sun patch", "sharp clouds", "restless")),
-    *({"sky": each} for each in ("blinds", "blackout blinds")),
+    *({"sky": each} for each in ("blinds", "blackout blinds", "street lamp")),
     *({"lamp": each} for each in ("warms up", "three levels", "dimmer")),
     *({"sensor": each} for each in ("noisy", "coarse", "averaging", "on change", "shaded")),
     {"lamp_lux": 40},
     # The method was not made on rooms of these kinds.
-    *({"sky": each} for each in ("louvres", "street lamp")),
+    {"sky": "louvres"},
     *({"lamp": each} for each in ("fades in", "daylight-linked")),
 ]
 SHARE_ROOMS = [

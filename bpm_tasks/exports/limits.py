@@ -3,6 +3,9 @@
 from bpm_tasks.exports.errors import ExportError
 
 SATURATES_LUX = 32_000  # A U12's range ends at 32,280.
+# Two loggers' clocks may be two and a half minutes apart; the rest is margin. A table's sensors
+# share a clock but may report late, so they are allowed the same.
+CLOCK_SKEW_MS = 160_000
 
 MAX_EXPORT_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

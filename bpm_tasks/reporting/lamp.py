@@ -1,9 +1,10 @@
 """Where an office's lamp state comes from, as plain data and in words."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bpm_tasks.lab.warehouse.database import Warehouse
+if TYPE_CHECKING:
+    from bpm_tasks.lab.warehouse.database import Warehouse
 
 _WHY_UNKNOWN = {
     "unclear": "daylight could explain the desk's light as well as the lamp could",
@@ -17,7 +18,7 @@ _WHY_UNKNOWN = {
 _LEAST_HOURS = 1
 
 
-def lamp_status(warehouse: Warehouse, office: str) -> dict[str, Any]:
+def lamp_status(warehouse: "Warehouse", office: str) -> dict[str, Any]:
     hours = dict(warehouse.rows("lamp.hours", office=office))
     compared = hours.get("compared", 0)
     return {

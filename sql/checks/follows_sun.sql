@@ -12,7 +12,7 @@ WITH vacant AS (
 stepped AS (
     SELECT date_trunc('hour', to_timestamp(moment_ms / 1000), 'UTC') AS hour
     FROM bpm.desk_steps
-    CROSS JOIN LATERAL unnest(ARRAY[after_ms - 160000, by_ms + 160000]) AS moment_ms
+    CROSS JOIN LATERAL unnest(ARRAY[after_ms - :clock_skew_ms, by_ms + :clock_skew_ms]) AS moment_ms
     WHERE office = :office AND lux > 0
 ),
 

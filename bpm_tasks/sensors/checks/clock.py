@@ -7,8 +7,8 @@ import numpy as np
 
 from bpm_tasks._util.arrays import Flags, Integers, Times
 from bpm_tasks._util.times import DAY_MS, HOUR_MS, SECOND_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.checks.switches import Switches, best_run, is_at, is_like
-from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.steps import Steps
 
 MOST_MS = DAY_MS + HOUR_MS

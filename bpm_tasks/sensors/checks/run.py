@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpm_tasks._util.times import HOUR_MS, SECOND_MS, from_ms, to_ms
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.lab.settings import LabSettings, Placement
 from bpm_tasks.lab.warehouse.database import Transaction, check_names
 from bpm_tasks.sensors.checks.clock import find_offsets
@@ -67,7 +68,7 @@ def run_checks(
     )
     transaction.insert("checks.add_findings", rows)
     for check in check_names():
-        stretches = transaction.rows(f"checks/{check}", office=office)
+        stretches = transaction.rows(f"checks/{check}", office=office, clock_skew_ms=CLOCK_SKEW_MS)
         transaction.insert(
             "checks.add_findings", ((office, check, *row, None) for row in stretches)
         )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpm_tasks._util.times import HOUR_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.checks.desk import Desk
 from bpm_tasks.sensors.checks.switches import Switches, best_run, is_at
-from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
 
 LEAST_EVIDENCE = 10
 _AGAINST_SHOWN = 3

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bpm_tasks._util.arrays import Codes, Flags, Floats, Times
-from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.states import ON, Timeline
 from bpm_tasks.sensors.events.steps import Steps
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpm_tasks._util.times import DAY_MS, MINUTE_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.checks.switches import Switches
 from bpm_tasks.sensors.events.decisions import BRIDGED_VACANCY_MS, DEPARTURE_MS, SETTLING_MS
-from bpm_tasks.sensors.events.lamp import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.states import OFF, ON, Timeline
 from bpm_tasks.sensors.events.steps import Steps
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from bpm_tasks._util.arrays import Floats, Times
 from bpm_tasks._util.times import DAY_MS, SECOND_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.lamp import (
-    CLOCK_SKEW_MS,
     STALE_MS,
     LampSteps,
     lamp_steps,

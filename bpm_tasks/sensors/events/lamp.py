@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from bpm_tasks._util.arrays import Codes, Flags, Floats, Times
 from bpm_tasks._util.times import MINUTE_MS, SECOND_MS
+from bpm_tasks.exports.limits import CLOCK_SKEW_MS
 from bpm_tasks.sensors.events.states import ON, UNKNOWN, Timeline
 
-# Two loggers' clocks may be two and a half minutes apart; the rest is margin.
-CLOCK_SKEW_MS = 160 * SECOND_MS
 # An older reading says little about the daylight now. Sampling every 15 minutes still fits.
 STALE_MS = 30 * MINUTE_MS
 # A lamp takes a moment to reach its output, and some loggers average over their interval.

@@ -13,7 +13,7 @@ from bpm_tasks._util.times import DAY_MS
 from bpm_tasks.sensors.inference.hmm import lit_chances
 from bpm_tasks.sensors.inference.jumps import GAP_MS, Sensor
 from bpm_tasks.sensors.inference.room import learn_room
-from bpm_tasks.sensors.inference.trace import Trace, with_whole_steps
+from bpm_tasks.sensors.inference.trace import Trace, with_whole_steps, without_night_glow
 
 WEEK_MS = 7 * DAY_MS
 # The room is learned from these too.
@@ -70,7 +70,7 @@ def infer_week(
 
 
 def _infer(minutes: Trace, context_ms: tuple[int, int], readings: Trace) -> list[Stretch]:
-    minutes = with_whole_steps(minutes)
+    minutes = without_night_glow(with_whole_steps(minutes))
     trace = minutes.between(*context_ms)
     if len(trace.lux) < 2:
         return []

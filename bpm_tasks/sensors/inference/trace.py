@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bpm_tasks._util.arrays import Flags, Floats, Times
-from bpm_tasks._util.times import MINUTE_MS
+from bpm_tasks._util.times import DAY_MS, MINUTE_MS
 
 # Where among a minute's readings the five lie whose median stands for that minute.
 _PICKS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 # Between neighbours this close together, a lone value is flicker or a passing shadow.
 _BRIEF_MS = 2.5 * MINUTE_MS
+
+_LEAST_NIGHTS, _FLICKER_LUX, _MOST_GLOW_LUX = 3, 7, 60
 
 
 class Trace(NamedTuple):
@@ -55,3 +57,16 @@ def with_whole_steps(trace: Trace) -> Trace:
     is_halfway = np.zeros(len(lux), bool)
     is_halfway[2:-2] = (first * second > 0) & (np.minimum(abs(first), abs(second)) > 2 * around)
     return Trace(times_ms, lux).where(~is_halfway)
+
+
+def without_night_glow(trace: Trace) -> Trace:
+    """A weak light that shines through nearly every night is a street's or a corridor's.
+
+    Everything darker is raised to it, so that it is neither seen to switch nor to stay on.
+    """
+    days = np.split(trace.lux, np.flatnonzero(np.diff(trace.times_ms // DAY_MS)) + 1)
+    if len(days) < _LEAST_NIGHTS:
+        return trace
+    glow_lux = np.quantile([np.quantile(day, 0.2) for day in days], 0.25)
+    is_glow = glow_lux - trace.lux.min() > _FLICKER_LUX and glow_lux <= _MOST_GLOW_LUX
+    return trace._replace(lux=np.maximum(trace.lux, glow_lux)) if is_glow else trace

@@ -113,3 +113,9 @@ def test_a_switch_belongs_to_an_event_between_the_same_two_distant_readings(
     desk = [Stretch(0, HOUR_MS, "off"), Stretch(HOUR_MS, DAY_MS, "on", blur_min * MINUTE_MS)]
     timed = InferredLamp.of([desk]).timed_by(np.array([event_min * MINUTE_MS], np.int64))
     assert timed.starts_ms.tolist() == [0, switch_min * MINUTE_MS, DAY_MS]
+
+
+def test_a_street_lamp_is_not_taken_for_the_rooms():
+    known, wrong = judged(sky="street lamp")
+    assert known.mean() > 0.75
+    assert wrong.mean() <= 0.02
