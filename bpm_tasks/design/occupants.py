@@ -93,7 +93,7 @@ def _source(run: OfficeRun, alpha: float | None) -> Source:
     holder = current_decision(run).holder if has_models else None
     record = run.evidence(None).record
     office_lux = record.events["work_area_lux"].to_numpy(float)
-    is_judged = bool(holder) and alpha is None and len(office_lux) > 0
+    is_judged = alpha is None and bool(holder and (len(office_lux) or holder.calibration))
     experiment = None if is_judged else office_experiment(run.lab, run.office)
     alpha_from, alphas = _alphas(run, alpha, holder, is_judged)
 

@@ -46,7 +46,8 @@ def describe_warnings(outcome: Outcome) -> Iterator[str]:
     for source in outcome.simulation.sources:
         office = source.run.office
         if source.replay and source.replay["misses"]:
-            yield f"{office}: {of_replay(source.replay)}"
+            whose = f"{office}: " if len(outcome.simulation.sources) > 1 else ""
+            yield whose + of_replay(source.replay)
         if not source.factors.sees_lamp:
             yield (
                 f"The model of {office} is not told the lamp's previous state, which often spoils "

@@ -13,7 +13,7 @@ def test_the_public_views_have_their_columns(lab):
     for view, columns in {
         "readings": "office,place,quantity,serial,observed_at,value",
         "events": "office,occurred_at,kind,occupied,leave,outdoor,work_area_lux,light_on,"
-        "light_before",
+        "light_before,light_inferred",
     }.items():
         assert lab.bpm("sql", f"SELECT * FROM {view}").stdout == f"{columns}\n"
 
