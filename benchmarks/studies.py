@@ -8,9 +8,7 @@ from benchmarks.timing import Rows
 from tests.design.studies import ZONES, add_design, against_the_truth, study
 from tests.labs import TestLab
 
-SEEDS = range(
-    100, 120
-)  # Other people and other answers for each. The method was made on lower ones.
+SEEDS = range(200, 220)  # Each has its own people. The method was made on lower ones.
 
 
 def measure(scratch: Path) -> Rows:
