@@ -14,10 +14,7 @@ def study_files(outcome: Outcome) -> dict[str, str]:
     year = outcome.simulation.year
     files = {"results.csv": outcome.results.to_csv(index=False, lineterminator="\n")}
     for option, zones in outcome.study.options.items():
-        shares = {
-            name: outcome.years[option, name].lit_shares * zone.power_shares
-            for name, zone in zones.items()
-        }
+        shares = {name: outcome.power_shares(option, name) for name in zones}
         files[f"{option}/{_SCHEDULES}"] = energyplus.schedule_csv(year, shares)
         files[f"{option}/lights.idf"] = energyplus.lights_idf(year, zones, _SCHEDULES)
     return files

@@ -90,6 +90,10 @@ class Outcome:
         saved = self.figures(against, zone) - self.figures(option, zone)
         return Band.of(*saved[:, [EXPECTED, POSSIBLE], KWH].T)
 
+    def power_shares(self, option: str, zone: str) -> Floats:
+        """The share of its full power that a zone draws in each hour, as the mean of the years."""
+        return self.years[option, zone].lit_shares * self.study.options[option][zone].power_shares
+
     @cached_property
     def results(self) -> pd.DataFrame:
         rows = [

@@ -73,10 +73,7 @@ def _heat_maps(outcome: Outcome) -> Picture:
     year = outcome.simulation.year
     watts = {
         option: np.sum(
-            [
-                outcome.years[option, name].lit_shares * zone.power_shares * zone.watts
-                for name, zone in zones.items()
-            ],
+            [outcome.power_shares(option, name) * zone.watts for name, zone in zones.items()],
             axis=0,
         )
         for option, zones in list(outcome.study.options.items())[:_MOST_HEAT_MAPS]
