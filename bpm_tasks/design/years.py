@@ -61,14 +61,13 @@ class ZoneSimulation:
 
     def _lamps(self, seat: Seat, days: "_Days") -> chain.Lighting:
         """All but the one that follows presence."""
-        zone, has_timer = self.zone, self.zone.control and self.zone.control != "manual"
-        tables = self.draws.tables(seat, zone.factors, has_timer)
-        timers_min = [zone.timer_min(seat.expected.source.timer_min)] * (len(tables) + 1)
-        timers_min[POSSIBLE] = zone.timer_min(seat.possible.source.timer_min)
+        zone, count = self.zone, len((EXPECTED, POSSIBLE, *self.draws.swept_alphas, EXISTING))
         if zone.control == "occupancy":
             lamp = chain.run_automatic_lamp(days.visits, zone.off_after_min / 60)
-            rows = [0] * len(timers_min)
-            return chain.Lighting(lamp.times_h[rows], lamp.lit[rows])
+            return chain.Lighting(lamp.times_h.repeat(count, 0), lamp.lit.repeat(count, 0))
+        tables = self.draws.tables(seat, zone.factors, zone.control and zone.control == "vacancy")
+        timers_min = [zone.timer_min(seat.expected.source.timer_min)] * count
+        timers_min[POSSIBLE] = zone.timer_min(seat.possible.source.timer_min)
         ours = tabulated.look_up(tables, days.cells)
         log_odds = np.concatenate([ours, days.published], axis=1, dtype=ours.dtype)
         off_after_h = np.array([[minutes or np.inf] for minutes in timers_min]) / 60
