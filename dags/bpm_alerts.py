@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from airflow.sdk import Variable, get_current_context, task
-from bpm_common import CAUSE, fail, lab_for_task, run_url
+from airflow.sdk.exceptions import AirflowSkipException
+from bpm_common import CAUSES, fail, lab_for_task, run_url
 
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.folder import LabFolder
@@ -30,24 +31,26 @@ def send_alerts() -> None:
 def flag_failure() -> None:
     """Fails the run, and says why, if any task before it failed. Otherwise it is skipped."""
     dag_id, causes = get_current_context()["dag"].dag_id, _causes()
+    if not causes:
+        raise AirflowSkipException("No task has failed.")
     key = f"bpm_failures_told_of_{dag_id}"
     told = Variable.get(key, [], deserialize_json=True)
     if not set(today := alerts.failure_keys(causes, date.today())) <= set(told):
         _notify(_addresses(), f"A run of {dag_id} failed", [*causes, run_url()])
         earlier_today = [each for each in told if each.startswith(str(date.today()))]
         Variable.set(key, earlier_today + today, serialize_json=True)
-    fail(" ".join(causes) or "A task of this run failed. Its log has the cause.")
+    fail(" ".join(causes))
 
 
 def _causes() -> list[str]:
     context = get_current_context()
     run_id, dag, this_task = context["run_id"], context["dag"], context["ti"]
     states = this_task.get_task_states(dag.dag_id, run_ids=[run_id])[run_id]
-    causes = []
+    causes: list[str] = []
     for name in (name for name, state in states.items() if state == "failed"):
         task_id, _, index = (name, "", "-1") if name in dag.task_ids else name.rpartition("_")
-        cause = this_task.xcom_pull(task_id, key=CAUSE, map_indexes=int(index))
-        causes.append(cause or f"{task_id} was killed or timed out.")
+        told = this_task.xcom_pull(task_id, key=CAUSES, map_indexes=int(index))
+        causes += told or [f"{task_id} was killed or timed out."]
     return sorted(set(causes))
 
 

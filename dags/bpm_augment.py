@@ -8,6 +8,8 @@ trains. The **MLflow run** button on `link_mlflow` leads to the office's runs.
 **Trigger** it to rerun offices, score a window of days, try other ratios or force a training.
 What such a rerun found is on the **Lab** page, and in the XCom of `promote_best`. The button then
 leads to the window's own run.
+Each task takes a batch of offices, which its label names. If one of them fails, the task fails, and
+the others go on. Training and ranking are skipped for a batch that needs neither.
 Any task can be cleared: finished work is recognised, so no version or decision is doubled.
 
 | If you see | Do |
@@ -19,13 +21,12 @@ Any task can be cleared: finished work is recognised, so no version or decision 
 | The wrong model was promoted | `bpm rollback OFFICE` |
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, get_current_context, task, task_group
 from bpm_alerts import flag_failure, send_alerts
+from bpm_batches import passed, run_batch
 from bpm_common import (
     TASK_DEFAULTS,
     WORK_WAITING,
@@ -35,10 +36,9 @@ from bpm_common import (
     settings_at_parse,
 )
 
-from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import RunOptions
-from bpm_tasks.pipeline import arguments, pending, stages
+from bpm_tasks.pipeline import arguments, batches, pending, stages
 
 DAY: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
 PARAMS = {
@@ -80,27 +80,27 @@ PARAMS = {
 }
 
 
-@contextmanager
-def lab_and_options(label: str | None = None) -> Iterator[tuple[Lab, RunOptions]]:
+def options() -> RunOptions:
     context = get_current_context()
     given = context["params"]
-    with lab_for_task(label) as lab:
-        options = RunOptions(
-            offices=arguments.names(given["offices"]),
-            since=arguments.day("since", given["since"] or None),
-            until=arguments.day("until", given["until"] or None),
-            ratios=arguments.ratios(given["ratios"]),
-            retrain=context["run_id"] if given["force_retraining"] else None,
-            dry_run=given["dry_run"],
-            move_alias=given["move_alias"],
-        )
-        yield lab, options
+    return RunOptions(
+        offices=arguments.names(given["offices"]),
+        since=arguments.day("since", given["since"] or None),
+        until=arguments.day("until", given["until"] or None),
+        ratios=arguments.ratios(given["ratios"]),
+        retrain=context["run_id"] if given["force_retraining"] else None,
+        dry_run=given["dry_run"],
+        move_alias=given["move_alias"],
+    )
 
 
-@contextmanager
-def office_run(office: str) -> Iterator[OfficeRun]:
-    with lab_and_options(office) as (lab, options):
-        yield OfficeRun(lab, office, options)
+def come_through(*task_ids: str) -> dict[str, pending.Work]:
+    """The work of this batch's offices that passed these tasks, or had no need of them."""
+    work = {name: pending.Work(**each) for name, each in passed("synthesize_ive").items()}
+    for task_id in task_ids:
+        done, may_skip = passed(task_id), task_id in ("train_mixtures", "rank_features")
+        work = {n: each for n, each in work.items() if n in done or (may_skip and each.is_trained)}
+    return work
 
 
 @dag(
@@ -113,65 +113,74 @@ def office_run(office: str) -> Iterator[OfficeRun]:
 )
 def bpm_augment() -> None:
     @task(map_index_template=None)
-    def find_offices() -> list[str]:
+    def find_offices() -> list[list[str]]:
         woken = get_current_context()["dag_run"].run_type == "asset_triggered"
-        with lab_and_options() as (lab, options):
-            return pending.pending_offices(lab) if woken else stages.chosen_offices(lab, options)
+        with lab_for_task() as lab:
+            chosen = (
+                pending.pending_offices(lab) if woken else stages.chosen_offices(lab, options())
+            )
+            trained, waiting = batches.by_training(lab, chosen, options())
+        return batches.in_batches(trained, *waiting)
 
-    @task
-    def synthesize_ive(office: str) -> Any:
-        with office_run(office) as run, pending.starting_work(run) as inputs:
-            return {"inputs": inputs, "training": stages.synthesize(run)}
-
-    @task
-    def run_stage(stage: str, office: str, work: Any) -> Any:
-        with office_run(office) as run:
-            return work["training"] and getattr(stages, stage)(run, work["training"])
+    @task.short_circuit(ignore_downstream_trigger_rules=False)
+    def synthesize_ive(offices: list[str]) -> bool:
+        """Whether there is anything to train."""
+        work = run_batch(offices, lambda run: vars(pending.start_work(run)), options)
+        return not all(each["is_trained"] for each in work.values())
 
     @task(trigger_rule="all_done")
-    def write_report(office: str) -> None:
-        with office_run(office) as run:
-            stages.report(run)
+    def run_stage(stage: str, after: list[str]) -> Any:
+        work = come_through(*after)
+        if stage in ("train", "rank"):
+            work = {name: each for name, each in work.items() if not each.is_trained}
 
-    @task
-    def link_mlflow(office: str, work: Any) -> str | None:
-        from bpm_tasks.models.registry.runs import link_to_airflow
+        def run_it(run: OfficeRun) -> Any:
+            return (training := work[run.office].training) and getattr(stages, stage)(run, training)
 
-        with office_run(office) as run:
-            if run.options.is_full_run:
-                run.state.finished_inputs = work["inputs"]
-            return (
-                None if run.options.dry_run else link_to_airflow(run, work["training"], run_url())
-            )
+        return {
+            n: found for n, found in run_batch([*work], run_it, options).items() if found
+        } or None
+
+    @task(trigger_rule="all_done")
+    def write_report(offices: list[str]) -> None:
+        run_batch(offices, stages.report, options)
+
+    @task(trigger_rule="all_done")
+    def link_mlflow() -> str | None:
+        from bpm_tasks.models.registry.runs import link_to_airflow, page_of
+
+        work = come_through("rank_features", "promote_best", "write_report")
+
+        def finish(run: OfficeRun) -> Any:
+            pending.finish_work(run, work[run.office])
+            return link_to_airflow(run, work[run.office].training, run_url())
+
+        return page_of([run for run in run_batch([*work], finish, options).values() if run])
 
     @task_group
-    def office(name: str) -> Any:
-        work = synthesize_ive(name)
-
-        def stage(task_id: str, function: str, **options: Any) -> Any:
-            return run_stage.override(task_id=task_id, **options)(function, name, work)
+    def office(batch: list[str]) -> Any:
+        def stage(task_id: str, function: str, *after: str, **settings: Any) -> Any:
+            return run_stage.override(task_id=task_id, **settings)(function, list(after))
 
         # The paper's preset takes days, in which it must leave room for ingestion.
         at_once = settings_at_parse().airflow.trainings_at_once
         days = {"execution_timeout": timedelta(days=5), "max_active_tis_per_dag": at_once}
-        train, rank = (
-            stage("train_mixtures", "train", **days),
-            stage("rank_features", "rank", **days),
-        )
-        calibrate = stage("calibrate_model", "calibrate")
-        score, promote = stage("score_models", "score"), stage("promote_best", "promote")
-        link: Any = link_mlflow(name, work)
+        train = stage("train_mixtures", "train", **days)
+        rank = stage("rank_features", "rank", "train_mixtures", trigger_rule="none_skipped", **days)
+        calibrate = stage("calibrate_model", "calibrate", "train_mixtures")
+        score = stage("score_models", "score", "calibrate_model")
+        promote = stage("promote_best", "promote", "score_models")
+        link: Any = link_mlflow()
         link.operator.operator_extra_links = (MlflowLink(),)
-        train >> [rank, calibrate]
+        synthesize_ive(batch) >> train >> [rank, calibrate]
         calibrate >> score >> promote
-        [rank, promote] >> write_report(name) >> link
-        [rank, promote] >> link
+        [rank, promote] >> write_report(batch) >> link
         return link
 
-    offices = office.expand(name=find_offices())
     alerted = send_alerts.override(map_index_template=None)()
-    offices >> alerted
-    [offices, alerted] >> flag_failure.override(map_index_template=None)()
+    # It waits for all the batches, to tell of all their failures at once.
+    flagged = flag_failure.override(map_index_template=None, trigger_rule="all_done")()
+    office.expand(batch=find_offices()) >> alerted >> flagged
 
 
 bpm_augment()

@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NoReturn
@@ -18,7 +18,7 @@ from bpm_tasks.lab.opened import Lab, open_lab
 from bpm_tasks.lab.settings import LabSettings
 
 WORK_WAITING = Asset("bpm_work_waiting")
-CAUSE = "cause"  # The key of the XCom in which a failed task leaves its error, for the alert.
+CAUSES = "causes"  # The key of the XCom in which a failed task leaves its errors, for the alert.
 TASK_DEFAULTS = {
     "retries": 3,
     "retry_delay": timedelta(seconds=10),
@@ -35,6 +35,12 @@ def settings_at_parse() -> LabSettings:
         return LabSettings(timezone="UTC")
 
 
+class OfficesFailed(Exception):
+    def __init__(self, errors: Mapping[str, Exception]) -> None:
+        super().__init__(" ".join(f"{name}: {_cause(error)}" for name, error in errors.items()))
+        self.errors = errors
+
+
 @contextmanager
 def lab_for_task(label: str | None = None) -> Iterator[Lab]:
     """`label` names a mapped task in the UI. A mistake of the user's is not retried."""
@@ -46,15 +52,22 @@ def lab_for_task(label: str | None = None) -> Iterator[Lab]:
     except AirflowSkipException:
         raise
     except Exception as error:
-        # Only our own messages are known to hold no secret. The task's log has the rest.
-        failed = get_current_context()["ti"]
-        place = traceback.extract_tb(error.__traceback__)[-1].name
-        unforeseen = f"{failed.task_id} failed with {type(error).__name__} in {place}."
-        cause = str(error) if isinstance(error, UserError) else unforeseen
-        failed.xcom_push(CAUSE, f"{label}: {cause}" if label else cause)
-        if isinstance(error, UserError) and not isinstance(error, Unavailable):
-            fail(cause)
+        errors = error.errors if isinstance(error, OfficesFailed) else {"": error}
+        causes = [f"{name}: {_cause(each)}".removeprefix(": ") for name, each in errors.items()]
+        get_current_context()["ti"].xcom_push(CAUSES, causes)
+        if all(
+            isinstance(e, UserError) and not isinstance(e, Unavailable) for e in errors.values()
+        ):
+            fail(" ".join(causes))
         raise
+
+
+def _cause(error: Exception) -> str:
+    """Only our own messages are known to hold no secret. The task's log has the rest."""
+    if isinstance(error, UserError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1].name
+    return f"{get_current_context()['ti'].task_id} failed with {type(error).__name__} in {place}."
 
 
 def fail(message: str) -> NoReturn:
@@ -75,7 +88,7 @@ def run_url() -> str:
 
 
 class MlflowLink(BaseOperatorLink):
-    """A button on a task, which leads to the MLflow run that the task returned."""
+    """A button on a task, which leads to the page in MLflow whose path the task returned."""
 
     name = "MLflow run"
 

@@ -21,6 +21,7 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import Connection, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 from bpm_alerts import flag_failure, send_alerts
+from bpm_batches import run_batch
 from bpm_common import (
     TASK_DEFAULTS,
     WORK_WAITING,
@@ -64,20 +65,20 @@ def bpm_ingest() -> None:
             load.load_source(lab, source, counts.LoadCounts(), credentials)
 
     @task(trigger_rule="all_done")
-    def apply_settings() -> list[str]:
-        from bpm_tasks.sensors.events.refresh import offices_with_changed_days
+    def apply_settings() -> list[list[str]]:
+        from bpm_tasks.pipeline.batches import in_batches
+        from bpm_tasks.sensors.events.changes import changed_offices
         from bpm_tasks.sensors.ingest import counts, reread
 
         with lab_for_task() as lab:
             reread.apply_settings(lab, counts.LoadCounts())
-            return offices_with_changed_days(lab)
+            return in_batches(changed_offices(lab))
 
     @task(map_index_template="{{ label }}")
-    def extract_events(office: str) -> int:
+    def extract_events(offices: list[str]) -> None:
         from bpm_tasks.sensors.events.refresh import refresh_events
 
-        with lab_for_task(office) as lab:
-            return refresh_events(lab, office)
+        run_batch(offices, lambda run: refresh_events(run.lab, run.office))
 
     @task(trigger_rule="all_done", outlets=[WORK_WAITING])
     def wake_augment() -> None:
@@ -90,7 +91,7 @@ def bpm_ingest() -> None:
                 raise AirflowSkipException("No office has work waiting.")
 
     loaded, changed = load_source.expand(source=list_sources()), apply_settings()
-    extracted = extract_events.expand(office=changed)
+    extracted = extract_events.expand(offices=changed)
     finished = [wake_augment(), send_alerts()]
     loaded >> changed
     extracted >> finished

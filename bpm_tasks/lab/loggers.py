@@ -1,7 +1,7 @@
 """The sections of `lab.toml` that say where readings come from: loggers, and sensor tables."""
 
 import fnmatch
-from pathlib import PurePosixPath
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -22,8 +22,13 @@ def _joined(value: Any) -> Any:
 
 def fits(path: str, pattern: str) -> bool:
     """Whether the pattern matches the file's name, or its path below the source."""
-    candidates = PurePosixPath(path).name, path
+    candidates = path.rpartition("/")[2], path
     return any(fnmatch.fnmatchcase(each.lower(), pattern.lower()) for each in candidates)
+
+
+def surest_part(pattern: str) -> str:
+    """The longest text, in lower case, that every path which `fits` the pattern has in it."""
+    return max(re.split(r"[*?]|\[.*", pattern.lower(), flags=re.DOTALL), key=len)
 
 
 class SensorTable(Section):
@@ -90,6 +95,3 @@ class Logger(Section):
             threshold = "" if self.on_above is None else f">{self.on_above:g}"
             return f"{self.table}:{self.sensor}{threshold}"
         return self.serial or str(self.files)
-
-    def claims(self, path: str) -> bool:
-        return self.files is not None and fits(path, self.files)

@@ -6,8 +6,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sqlalchemy import Engine, create_engine
+
 from bpm_tasks.lab.folder import LabFolder
+from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.lab.postgres.cluster import Cluster, running_cluster
+from bpm_tasks.lab.registry_database import follow_the_lab, migrate_registry
 from bpm_tasks.lab.settings import LabSettings
 from bpm_tasks.lab.warehouse.database import Warehouse
 from bpm_tasks.lab.warehouse.migrations import migrate
@@ -20,6 +24,7 @@ SHARED_SERVERS = ("BPM_WAREHOUSE_URL", "MLFLOW_TRACKING_URI", "BPM_OUTPUT_URL")
 class Lab:
     folder: LabFolder
     _cleanup: ExitStack = field(repr=False)
+    _engines: dict[str, Engine] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def settings(self) -> LabSettings:
@@ -42,6 +47,21 @@ class Lab:
         self._cleanup.callback(warehouse.close)
         migrate(warehouse)
         return warehouse
+
+    @cached_property
+    def own_registry_url(self) -> str:
+        """Of MLflow's database in the private cluster, which is brought up to date first."""
+        url = self.cluster.database("mlflow", lambda new: migrate_registry(self.cluster.url(new)))
+        migrate_registry(url)
+        follow_the_lab(url, OutputFolder(self.folder.private("mlflow")))
+        return url
+
+    def engine(self, url: str) -> Engine:
+        """For a database other than the warehouse. It lasts as long as the lab is open."""
+        if url not in self._engines:
+            self._engines[url] = create_engine(url, pool_pre_ping=True, hide_parameters=True)
+            self._cleanup.callback(self._engines[url].dispose)
+        return self._engines[url]
 
 
 @contextmanager

@@ -35,7 +35,7 @@ class OutputFolder:
     root: Path
 
     def names(self) -> list[str]:
-        return sorted(path.name for path in self.root.iterdir() if not path.name.startswith("."))
+        return [name for name in os.listdir(self.root) if name[0] != "."]  # noqa: PTH208
 
     def has(self, name: str) -> bool:
         return (self.root / name).exists()
@@ -69,7 +69,7 @@ class OutputBucket:
     root: str
 
     def names(self) -> list[str]:
-        return sorted(path.rpartition("/")[2] for path in self.files.find(self.root))
+        return [path.rpartition("/")[2] for path in self.files.find(self.root)]
 
     def has(self, name: str) -> bool:
         return bool(self.files.isfile(f"{self.root}/{name}"))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -107,7 +108,7 @@ class LabSettings(Section):
     @model_validator(mode="after")
     def _loggers_are_in_one_place_at_a_time(self) -> Self:
         stays = defaultdict(list)
-        for stay in self.placements():
+        for stay in self.placements:
             if stay.since >= stay.until:
                 raise ValueError(f"logger {stay.logger.key}: `from` must come before `until`")
             stays[stay.logger.key].append(stay)
@@ -153,6 +154,8 @@ class LabSettings(Section):
 
     def tables_of(self, paths: Iterable[str]) -> list[str]:
         """Those whose `files` match one of a file's names. They may begin with its source."""
+        if not self.tables:
+            return []
         folders = [f"{source.rstrip('/')}/" for source in self.sources]
         names = [f"{above}{path}" for path in paths for above in ("", *folders)]
         return [
@@ -167,14 +170,18 @@ class LabSettings(Section):
             moment = datetime.combine(moment, time())
         return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
 
+    @cached_property
     def placements(self) -> list[Placement]:
         listed = [(name, one) for name, office in self.offices.items() for one in office.loggers]
+        by_key = defaultdict(list)
+        for _, logger in listed:
+            by_key[logger.key].append(logger)
         return [
             Placement(
                 name,
                 logger,
                 self.instant(logger.since) if logger.since else BEGINNING,
-                self._end(logger, [other for _, other in listed if other is not logger]),
+                self._end(logger, [other for other in by_key[logger.key] if other is not logger]),
             )
             for name, logger in listed
         ]
@@ -186,7 +193,7 @@ class LabSettings(Section):
         if isinstance(logger.until, datetime):
             return self.instant(logger.until)
         morning, night = self.instant(logger.until), self.instant(logger.until + timedelta(days=1))
-        moves = [self.instant(o.since) for o in others if o.key == logger.key and o.since]
+        moves = [self.instant(o.since) for o in others if o.since]
         return min([night, *(move for move in moves if move >= morning)])
 
 

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 from bpm_tasks._util.errors import Unavailable
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.lab.output import OutputFolder
-from bpm_tasks.lab.registry_database import follow_the_lab, migrate_registry
+from bpm_tasks.lab.warehouse.database import Transaction
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -37,14 +36,25 @@ def registry_key() -> str:
 
 def tracking_uri(lab: Lab) -> str:
     """What to give MLflow to reach this lab's registry while the lab is open."""
+    _set_defaults()
+    return external_uri() or lab.own_registry_url
+
+
+@contextmanager
+def registry_transaction(lab: Lab) -> Iterator[Transaction | None]:
+    """On MLflow's database. None if the registry is someone else's server."""
+    _set_defaults()
+    if url := os.environ.get("BPM_MLFLOW_DB_URL") if external_uri() else lab.own_registry_url:
+        with lab.engine(url).begin() as connection:
+            yield Transaction(connection)
+    else:
+        yield None
+
+
+def _set_defaults() -> None:
+    """MLflow reads some of them as it is imported."""
     for name, value in MLFLOW_DEFAULTS.items():
         os.environ.setdefault(name, value)
-    if uri := external_uri():
-        return uri
-    uri = lab.cluster.database("mlflow", lambda draft: migrate_registry(lab.cluster.url(draft)))
-    migrate_registry(uri)
-    follow_the_lab(uri, OutputFolder(lab.folder.private("mlflow")))
-    return uri
 
 
 @contextmanager

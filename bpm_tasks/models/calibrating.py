@@ -30,8 +30,9 @@ def calibrate_if_due(run: OfficeRun, training: str) -> None:
         )
         if is_possible and _is_due(run, training, evidence):
             progress.report("Calibrating to the office")
-            priors = run.models.networks(training) or stored.existing_as_prior
-            fitted = calibrate(priors, evidence.record)
+            networks, existing = run.models.networks(training), stored.existing_as_prior
+            fitted = calibrate(networks or existing, evidence.record)
+            unaided = calibrate(existing, evidence.record).held_out if networks else None
             warehouse.run(
                 "calibration.add",
                 calibration=calibration,
@@ -40,6 +41,8 @@ def calibrate_if_due(run: OfficeRun, training: str) -> None:
                 alpha=fitted.alpha,
                 model=fitted.held_out.model.to_bytes(),
                 stand_ins=fitted.held_out.stand_ins_to_bytes(),
+                unaided_model=unaided and unaided.model.to_bytes(),
+                unaided_stand_ins=unaided and unaided.stand_ins_to_bytes(),
                 days=json.dumps(_day_fingerprints(evidence)),
                 off_after_min=evidence.record.timer_min(),
             )

@@ -1,12 +1,18 @@
 """A fingerprint of all that an office's models, scores, decision and report are made from."""
 
 import hashlib
+from functools import cache
 from importlib.metadata import version
 
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.tracking import registry_key
 from bpm_tasks.method import versions
+
+
+@cache
+def _release() -> str:
+    return version("bpm-tasks")
 
 
 def input_fingerprint(lab: Lab, office: str) -> str:
@@ -16,7 +22,7 @@ def input_fingerprint(lab: Lab, office: str) -> str:
     except OSError:
         experiment = b""
     return digest(
-        version("bpm-tasks"),
+        _release(),
         versions.METHOD_VERSION,
         versions.PAPER_METHOD_VERSION,
         versions.SCORING_VERSION,

@@ -1,7 +1,7 @@
 """Scoring an office's stored models on its events, once for each state of the two."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,7 @@ class Scoring:
     training: str
     calibrated: ModelKey | None  # The latest calibrated BPM.
     evidence: Evidence
+    _predicted: dict[ModelKey, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def id(self) -> str:
@@ -83,9 +84,11 @@ class Scoring:
 
         Every score of a model comes from these, so it has one score wherever it is shown.
         """
-        if model.calibration:
-            return self.run.models.calibrated(model).predict(self.evidence.record)
-        return self._ratios_of(model.training).held_out(model.alpha)
+        if not model.calibration:
+            return self._ratios_of(model.training).held_out(model.alpha)
+        if model not in self._predicted:
+            self._predicted[model] = self.run.models.calibrated(model).predict(self.evidence.record)
+        return self._predicted[model]
 
     def brier(self, model: ModelKey) -> float | None:
         return self._judge.brier(self.predictions(model)) if self.card else None
@@ -144,11 +147,17 @@ class Scoring:
         stored, record = self._stored, self.evidence.record
         if stored.synthetic is None or not stored.factors.sees_lamp:
             return None
-        networks, existing = self.run.models.networks(self.training), stored.existing_as_prior
+        existing = stored.existing_as_prior
         published = Contexts.from_frame(record.events, stored.factors).evaluate(existing[0].chance)
+        if self.calibrated and (unaided := self.run.models.unaided(self.calibrated)):
+            aided = self.predictions(self.calibrated)
+        else:
+            networks = self.run.models.networks(self.training)
+            aided = calibrate(networks, record).held_out.predict(record)
+            unaided = calibrate(existing, record).held_out
         return self._judge.gain(
-            [self._ratios.cross_validated, calibrate(networks, record).held_out.predict(record)],
-            [published, calibrate(existing, record).held_out.predict(record)],
+            [self._ratios.cross_validated, aided],
+            [published, unaided.predict(record)],
         )
 
     def _held_out(self, model: ModelKey) -> HeldOut:

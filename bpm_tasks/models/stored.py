@@ -36,12 +36,17 @@ class StoredTraining:
 _network_of = lru_cache(maxsize=32)(Network.from_bytes)
 
 
+@lru_cache(maxsize=128)
+def _stored_network(warehouse: Warehouse, model: ModelKey) -> Network:
+    (row,) = warehouse.rows("training.network", **model._asdict())
+    return _network_of(bytes(row.network))
+
+
 class StoredModels:
     """What is stored under an id never changes, so each is loaded once."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
-        self._networks: dict[ModelKey, Network] = {}
         self._lamp_models: dict[ModelKey, LampModel] = {}
         self._calibrated: dict[ModelKey, HeldOut] = {}
 
@@ -63,16 +68,18 @@ class StoredModels:
         return {model.alpha: self.network(model) for model in self.updated_bpms(training)}
 
     def network(self, model: ModelKey) -> Network:
-        if model not in self._networks:
-            (row,) = self._warehouse.rows("training.network", **model._asdict())
-            self._networks[model] = _network_of(bytes(row.network))
-        return self._networks[model]
+        return _stored_network(self._warehouse, model)
 
     def calibrated(self, model: ModelKey) -> HeldOut:
         if model not in self._calibrated:
             (row,) = self._warehouse.rows("calibration.whole", calibration=model.calibration)
             self._calibrated[model] = HeldOut.from_bytes(bytes(row.model), bytes(row.stand_ins))
         return self._calibrated[model]
+
+    def unaided(self, model: ModelKey) -> HeldOut | None:
+        """A calibrated BPM's twin, fitted to the same days from the existing BPM alone."""
+        row = self._warehouse.row("calibration.unaided", calibration=model.calibration)
+        return HeldOut.from_bytes(*map(bytes, row)) if row else None
 
     def fitted_to(self, model: ModelKey) -> tuple[dict[str, str], float | None]:
         """A calibrated BPM's days, each with its fingerprint, and its timer."""

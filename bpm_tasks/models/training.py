@@ -24,22 +24,13 @@ def expand_experiment(run: OfficeRun) -> str | None:
     An office that never had an experiment gets a training with no updated BPMs, and is calibrated
     from the existing BPM. One whose experiment is taken away keeps its models.
     """
-    lab, office, options = run.lab, run.office, run.options
-    experiment, settings = office_experiment(lab, office), lab.settings.method
+    lab, experiment = run.lab, office_experiment(run.lab, run.office)
     record_experiment(run, experiment)
     if experiment is None:
         current = run.state.training
-        if settings.follows_paper or (current and run.models.updated_bpms(current)):
+        if lab.settings.method.follows_paper or (current and run.models.updated_bpms(current)):
             return current
-        options = DEFAULT_OPTIONS  # There is nothing to train again, or at other ratios.
-    if options.ratios:
-        settings = MethodSettings.model_validate({**dict(settings), "ratios": options.ratios})
-    fingerprint = _fingerprint(experiment, settings)
-    training = (
-        digest(fingerprint, options.retrain)
-        if options.retrain
-        else _latest_training(lab, office, fingerprint)
-    )
+    training, fingerprint, settings = _wanted_training(run, experiment)
     with lab.warehouse.lock("synthesis", training):
         if lab.warehouse.row("training.summary", training=training) is None:
             lab.warehouse.run(
@@ -50,6 +41,28 @@ def expand_experiment(run: OfficeRun) -> str | None:
                 **_findings(experiment, settings),
             )
     return training
+
+
+def awaited_training(run: OfficeRun) -> str | None:
+    """The id of the training that the office needs, if its networks are not yet trained."""
+    if (experiment := office_experiment(run.lab, run.office)) is None:
+        return None
+    training, *_ = _wanted_training(run, experiment)
+    return None if run.models.updated_bpms(training) else training
+
+
+def _wanted_training(
+    run: OfficeRun, experiment: Experiment | None
+) -> tuple[str, str, MethodSettings]:
+    """Its id, its fingerprint and its settings."""
+    # With no experiment there is nothing to train again, or at other ratios.
+    options, settings = run.options if experiment else DEFAULT_OPTIONS, run.lab.settings.method
+    if options.ratios:
+        settings = MethodSettings.model_validate({**dict(settings), "ratios": options.ratios})
+    fingerprint = _fingerprint(experiment, settings)
+    if options.retrain:
+        return digest(fingerprint, options.retrain), fingerprint, settings
+    return _latest_training(run.lab, run.office, fingerprint), fingerprint, settings
 
 
 def _findings(experiment: Experiment | None, settings: MethodSettings) -> dict[str, object]:

@@ -1,7 +1,8 @@
 """Which offices have work waiting. Airflow's asset event only wakes the DAG, which asks here."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 
 from bpm_tasks._util.errors import Unavailable, UserError
 from bpm_tasks.lab.opened import Lab
@@ -9,6 +10,7 @@ from bpm_tasks.models.fingerprint import input_fingerprint
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.registry.aliases import aliased_versions
 from bpm_tasks.models.registry.files import holder_lacks_files
+from bpm_tasks.pipeline import stages
 
 
 def pending_offices(lab: Lab) -> list[str]:
@@ -27,16 +29,36 @@ def _has_work(run: OfficeRun, aliased: Mapping[str, int] | None) -> bool:
     return not is_finished or holder_lacks_files(run)
 
 
-@contextmanager
-def starting_work(run: OfficeRun) -> Iterator[str]:
-    """Gives the fingerprint of the office's inputs, to record as finished when the work ends.
+@dataclass(frozen=True)
+class Work:
+    """What an office's first task passes on to its others."""
 
-    If the user made a mistake in the inputs, they are recorded at once. Otherwise the office
-    would fail again after every ingestion, though only a change to them can mend it.
+    inputs: str  # Their fingerprint when the work began.
+    training: str | None
+    is_trained: bool  # Whether training and ranking have nothing left to do.
+
+
+def start_work(run: OfficeRun) -> Work:
+    """Expands the office's experiment.
+
+    If the user made a mistake in the inputs, they count as finished. Otherwise the office would
+    fail again after every ingestion, though only a change to them can mend it.
     """
     inputs = input_fingerprint(run.lab, run.office)
     try:
-        yield inputs
+        training = stages.synthesize(run)
     except UserError:
         run.state.finished_inputs = inputs
         raise
+    return Work(inputs, training, training is None or _is_trained(run, training))
+
+
+def finish_work(run: OfficeRun, work: Work) -> None:
+    if run.options.is_full_run:
+        run.state.finished_inputs = work.inputs
+
+
+def _is_trained(run: OfficeRun, training: str) -> bool:
+    has_problem = run.lab.warehouse.value("status.problem", office=run.office)
+    is_ranked = run.state.logged_ranking == training or not run.models.updated_bpms(training)
+    return run.state.training == training and is_ranked and not has_problem

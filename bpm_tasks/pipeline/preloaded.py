@@ -32,6 +32,7 @@ def task_modules() -> list[str]:
 
 
 if __name__ == "__main__":
-    for name in (*task_modules(), "airflow.providers.standard.decorators.python"):
+    decorators = "airflow.providers.standard.decorators"
+    for name in (*task_modules(), f"{decorators}.python", f"{decorators}.short_circuit"):
         import_module(name)
     runpy.run_module("airflow", run_name="__main__", alter_sys=True)

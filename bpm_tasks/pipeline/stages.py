@@ -6,6 +6,8 @@ done already, so that it can be repeated.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +17,8 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
+from bpm_tasks.pipeline.batches import by_training
+from bpm_tasks.pipeline.cores import on_all_cores
 
 if TYPE_CHECKING:
     from bpm_tasks.models.keys import ModelKey
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
 
 # It works on one office, and on the training with that id.
 Stage = Callable[[OfficeRun, str], object]
+_UPDATING = "Updating the offices"
 
 
 def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
@@ -70,7 +75,13 @@ def rebuild(lab: Lab) -> tuple["LoadCounts", list[str]]:
 
 def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
     """Take each office from its experiment to its report. Returns the offices' failures."""
-    return _run_offices(lab, options, synthesize, (train, calibrate, score, promote, rank))
+    offices = chosen_offices(lab, options)
+    work = partial(_run_office, options, synthesize, (train, calibrate, score, promote, rank))
+    # Each training is done in this process, for its first office, so that its progress shows.
+    firsts = [waiting[0] for waiting in by_training(lab, offices, options)[1]]
+    failures = [work(lab, office) for office in firsts]
+    failures += on_all_cores(work, lab, [name for name in offices if name not in firsts], _UPDATING)
+    return list(chain(*failures))
 
 
 def rescore(lab: Lab) -> list[str]:
@@ -78,9 +89,8 @@ def rescore(lab: Lab) -> list[str]:
     from bpm_tasks.sensors.ingest.counts import LoadCounts
 
     _refresh_events(lab, LoadCounts())
-    return _run_offices(
-        lab, DEFAULT_OPTIONS, lambda run: run.state.training, (calibrate, score, promote)
-    )
+    work = partial(_run_office, DEFAULT_OPTIONS, _current_training, (calibrate, score, promote))
+    return list(chain(*on_all_cores(work, lab, list(lab.settings.offices), _UPDATING)))
 
 
 def chosen_offices(lab: Lab, options: RunOptions) -> list[str]:
@@ -216,29 +226,33 @@ def _load_sources(lab: Lab, counts: "LoadCounts") -> list[str]:
 
 
 def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:
+    from bpm_tasks.sensors.events.changes import changed_offices
     from bpm_tasks.sensors.events.refresh import refresh_events
     from bpm_tasks.sensors.ingest.reread import apply_settings
 
     apply_settings(lab, counts)
-    for office in lab.settings.offices:
-        refresh_events(lab, office)
+    on_all_cores(refresh_events, lab, changed_offices(lab), "Finding the events")
 
 
-def _run_offices(
-    lab: Lab,
+def _current_training(run: OfficeRun) -> str | None:
+    return run.state.training
+
+
+def _run_office(
     options: RunOptions,
     training_of: Callable[[OfficeRun], str | None],
     stages: tuple[Stage, ...],
+    lab: Lab,
+    office: str,
 ) -> list[str]:
-    failures: list[str] = []
-    for office in chosen_offices(lab, options):
-        run = OfficeRun(lab, office, options)
-        with _collect_failure(office, failures):
-            if training := training_of(run):
-                for stage in stages:
-                    stage(run, training)
-        with _collect_failure(office, failures):
-            report(run)
+    """Returns its failures."""
+    run, failures = OfficeRun(lab, office, options), list[str]()
+    with _collect_failure(office, failures):
+        if training := training_of(run):
+            for stage in stages:
+                stage(run, training)
+    with _collect_failure(office, failures):
+        report(run)
     return list(dict.fromkeys(failures))
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.times import to_ms
 from bpm_tasks.lab.opened import Lab
-from bpm_tasks.lab.warehouse.binary import integers
+from bpm_tasks.lab.warehouse.segments import unpacked
 from bpm_tasks.sensors.events.states import NO_VALUE
 
 _CHANNEL = ["place", "quantity", "serial"]
@@ -57,10 +57,8 @@ def readings(
     days = lab.warehouse.rows("frames.readings", office=office, **vars(period), **chosen)
     times_ms, values = [np.empty(0, np.int64)], [np.empty(0)]
     for day in days:
-        at_ms, value = (
-            integers(day.offsets_ms) + np.int64(day.midnight_ms),
-            integers(day.thousandths) / 1000,
-        )
+        offsets_ms, thousandths = unpacked(day)
+        at_ms, value = offsets_ms + np.int64(day.midnight_ms), thousandths / 1000
         kept = (at_ms >= to_ms(day.since)) & (at_ms < to_ms(day.until)) & (value != NO_VALUE)
         times_ms.append(at_ms[kept])
         values.append(value[kept])

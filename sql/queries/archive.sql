@@ -15,3 +15,4 @@ DELETE FROM bpm.lost_copies WHERE sha256 = :sha256;
 DELETE FROM bpm.lost_copies;
 UPDATE bpm.exports SET read_key = '';
 UPDATE bpm.office_days SET signature = '';
+DELETE FROM bpm.signed_offices;

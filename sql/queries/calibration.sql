@@ -8,13 +8,22 @@ LIMIT 1;
 -- name: whole
 SELECT model, stand_ins FROM bpm.calibrations WHERE calibration = :calibration;
 
+-- name: unaided
+SELECT unaided_model, unaided_stand_ins
+FROM bpm.calibrations
+WHERE calibration = :calibration AND unaided_model IS NOT NULL;
+
 -- name: fitted_to
 SELECT days, off_after_min FROM bpm.calibrations WHERE calibration = :calibration;
 
 -- name: add
 -- Undoing a withdrawal can bring back the very days of an earlier fit.
 INSERT INTO bpm.calibrations (
-    calibration, office, training, alpha, model, stand_ins, days, off_after_min
+    calibration, office, training, alpha, model, stand_ins, unaided_model, unaided_stand_ins, days,
+    off_after_min
 )
-VALUES (:calibration, :office, :training, :alpha, :model, :stand_ins, :days, :off_after_min)
+VALUES (
+    :calibration, :office, :training, :alpha, :model, :stand_ins, :unaided_model,
+    :unaided_stand_ins, :days, :off_after_min
+)
 ON CONFLICT (calibration) DO UPDATE SET fitted_at = now();

@@ -57,6 +57,30 @@ FROM signed
 FULL JOIN (SELECT * FROM bpm.office_days WHERE office = :office) AS recorded USING (day)
 WHERE signed.signature IS DISTINCT FROM recorded.signature;
 
+-- name: inputs
+-- A quick fingerprint of what `changed_days` looks at, beside the one on record. A series is never
+-- changed, only added or removed, and its id is higher than any before.
+SELECT o.office, signed.inputs AS recorded, md5(concat((
+    SELECT string_agg(
+        concat_ws(
+            ' ', p.logger, p.place, date_part('epoch', p.since), date_part('epoch', p.until),
+            p.occupancy_timeout_s, p.saturates_lux, t.fingerprint,
+            (SELECT count(*) || ' ' || max(s.series_id) FROM bpm.series AS s WHERE s.logger = p.logger)
+        ),
+        ',' ORDER BY p.logger, p.since
+    )
+    FROM bpm.placements AS p
+    LEFT JOIN bpm.settled_tables AS t ON p.table_name = t.table_name
+    WHERE p.office = o.office
+))) AS inputs
+FROM bpm.offices AS o
+LEFT JOIN bpm.signed_offices AS signed ON o.office = signed.office
+WHERE o.office = ANY(CAST(:offices AS text[]));
+
+-- name: record_inputs
+INSERT INTO bpm.signed_offices (office, inputs) VALUES (:office, :inputs)
+ON CONFLICT (office) DO UPDATE SET inputs = excluded.inputs;
+
 -- name: record_days
 DELETE FROM bpm.office_days WHERE office = :office AND day = ANY(:days);
 INSERT INTO bpm.office_days (office, day, signature)
@@ -89,7 +113,7 @@ ORDER BY p.logger, p.since, s.quantity;
 -- name: arrays
 SELECT
     (1000 * date_part('epoch', g.midnight))::bigint AS ms,
-    array_send(g.offsets_ms) AS offsets_ms,
+    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
     array_send(g.thousandths) AS thousandths
 FROM bpm.series AS s
 INNER JOIN bpm.segments AS g ON s.series_id = g.series_id

@@ -4,7 +4,7 @@ SELECT
     p.place, s.quantity, s.serial,
     greatest(p.since, :since) AS since, least(p.until, :until) AS until,
     (1000 * date_part('epoch', g.midnight))::bigint AS midnight_ms,
-    array_send(g.offsets_ms) AS offsets_ms,
+    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
     array_send(g.thousandths) AS thousandths
 FROM bpm.placements AS p
 INNER JOIN bpm.series AS s ON p.logger = s.logger

@@ -8,16 +8,20 @@ SELECT unnest(CAST(:offices AS text[])), :timezone, :quiet_after
 ON CONFLICT (office) DO UPDATE SET timezone = excluded.timezone, quiet_after = excluded.quiet_after
 WHERE (o.timezone, o.quiet_after) <> (excluded.timezone, excluded.quiet_after);
 
--- name: add_placement
-INSERT INTO bpm.placements (office, place, logger, since, until, occupancy_timeout_s, table_name, sensor, saturates_lux)
-VALUES (:office, :place, :logger, :since, :until, :occupancy_timeout_s, :table, :sensor, :saturates_lux);
+-- name: add_placements
+COPY bpm.placements (office, place, logger, since, until, occupancy_timeout_s, table_name, sensor, saturates_lux)
+FROM STDIN (FORMAT csv);
 
 -- name: seen
 -- A file that the archive has lost gets no stamp, so it is taken again.
-SELECT f.path, CASE WHEN l.sha256 IS NULL THEN f.stamp END AS stamp, f.problem
+-- As one value, which is quicker to fetch than a row for each file.
+SELECT coalesce(json_object_agg(f.path, CASE WHEN l.sha256 IS NULL THEN f.stamp END), '{}')
 FROM bpm.source_files AS f
 LEFT JOIN bpm.lost_copies AS l ON f.sha256 = l.sha256
 WHERE f.source = :source;
+
+-- name: unread
+SELECT path FROM bpm.source_files WHERE source = :source AND problem IS NOT NULL;
 
 -- name: forget_files
 DELETE FROM bpm.source_files WHERE source = :source AND path = ANY(CAST(:paths AS text[]));
@@ -35,17 +39,36 @@ SET stamp = excluded.stamp, sha256 = excluded.sha256, problem = excluded.problem
 SELECT e.sha256, array_agg(DISTINCT f.path COLLATE "C" ORDER BY f.path COLLATE "C") AS paths
 FROM bpm.exports AS e
 INNER JOIN bpm.source_files AS f ON e.sha256 = f.sha256
+WHERE e.sha256 = ANY(ARRAY(
+    SELECT sha256 FROM bpm.exports INNER JOIN bpm.source_files USING (sha256)
+    WHERE paths <> ARRAY[path]
+))
 GROUP BY e.sha256
 HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
 
 -- name: rename
-UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
+UPDATE bpm.exports SET paths = :paths, key_checked = NULL WHERE sha256 = :sha256;
 
 -- name: exports
-SELECT sha256, paths, serials, state, read_key, read_at, was_loaded, replaced_by,
-    l.problem IS NOT NULL AS is_lost
+-- Those with these hashes, or all for NULL.
+SELECT sha256, paths, state, read_at, was_loaded, replaced_by
 FROM bpm.exports
-LEFT JOIN bpm.lost_copies AS l USING (sha256);
+WHERE CAST(:hashes AS text[]) IS NULL OR sha256 = ANY(CAST(:hashes AS text[]));
+
+-- name: hashes
+SELECT coalesce(string_agg(sha256, ' '), '') FROM bpm.exports;
+
+-- name: withdrawn
+SELECT sha256 FROM bpm.exports WHERE state = 'withdrawn';
+
+-- name: unchecked
+SELECT sha256, paths, serials, read_key
+FROM bpm.exports
+WHERE key_checked IS DISTINCT FROM :settings || read_key
+    AND sha256 NOT IN (SELECT sha256 FROM bpm.lost_copies);
+
+-- name: mark_checked
+UPDATE bpm.exports SET key_checked = :settings || read_key WHERE sha256 = ANY(CAST(:hashes AS text[]));
 
 -- name: remove_export
 -- Returns the days that it had readings in, where other downloads' readings may now count.
@@ -69,7 +92,7 @@ RETURNING series_id;
 -- name: segments
 SELECT
     s.series_id, s.resolution, s.early_ms, s.first_at, s.last_at, s.sha256, g.midnight, g.conflicts,
-    array_send(g.offsets_ms) AS offsets_ms,
+    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
     array_send(g.thousandths) AS thousandths,
     array_send(g.hidden_offsets_ms) AS hidden_offsets_ms,
     array_send(g.hidden_thousandths) AS hidden_thousandths
@@ -84,7 +107,8 @@ WHERE (series_id, midnight) IN (SELECT * FROM unnest(:series_ids, :midnights));
 
 -- name: copy_segments
 COPY bpm.segments (
-    series_id, midnight, offsets_ms, thousandths, hidden_offsets_ms, hidden_thousandths, conflicts
+    series_id, midnight, offsets_ms, step_ms, thousandths, hidden_offsets_ms, hidden_thousandths,
+    conflicts
 ) FROM STDIN (FORMAT binary);
 
 -- name: outdate

@@ -8,9 +8,6 @@ ORDER BY version;
 COPY bpm.versions (registry, office, training, alpha, calibration, version, run_id, parent_run_id)
 FROM STDIN (FORMAT csv, FORCE_NOT_NULL (calibration));
 
--- name: next_step
-SELECT nextval('bpm.metric_steps') AS step;
-
 -- name: forget_deleted
 DELETE FROM bpm.versions
 WHERE registry = :registry AND office = :office AND run_id <> ALL(CAST(:run_ids AS text[]));

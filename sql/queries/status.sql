@@ -47,10 +47,14 @@ WHERE p.office = :office;
 -- A file that gave no readings is placed by the serials in it or in its name. With neither, it may
 -- be of any office that has loggers.
 WITH unread AS (
-    SELECT f.path AS file, 'refused' AS why, coalesce(f.problem, e.reason) AS reason, e.serials
-    FROM bpm.source_files AS f
-    LEFT JOIN bpm.exports AS e ON f.sha256 = e.sha256
-    WHERE f.problem IS NOT NULL OR e.state = 'rejected'
+    SELECT path AS file, 'refused' AS why, problem AS reason, CAST(NULL AS text[]) AS serials
+    FROM bpm.source_files
+    WHERE problem IS NOT NULL
+    UNION
+    SELECT f.path, 'refused', e.reason, e.serials
+    FROM bpm.exports AS e
+    INNER JOIN bpm.source_files AS f ON e.sha256 = f.sha256
+    WHERE e.state = 'rejected'
     UNION
     SELECT paths[1], CASE WHEN was_loaded AND state = 'rejected' THEN 'refused' ELSE state END, reason, serials
     FROM bpm.exports

@@ -6,7 +6,11 @@ FROM (
     SELECT
         p.office, p.place, s.quantity, s.serial, p.since, p.until, s.sha256, g.midnight,
         e.paths[1] AS file,
-        g.midnight + unnest(g.offsets_ms) * interval '1 millisecond' AS observed_at,
+        -- Times are listed or evenly spaced. The one of these two that runs out gives NULL.
+        unnest(g.offsets_ms) AS listed_ms,
+        generate_series(
+            g.offsets_ms[1], g.offsets_ms[1] + g.step_ms * (cardinality(g.thousandths) - 1), g.step_ms
+        ) AS even_ms,
         unnest(g.thousandths) AS thousandths
     FROM bpm.placements AS p
     INNER JOIN bpm.series AS s ON p.logger = s.logger
@@ -14,6 +18,9 @@ FROM (
     LEFT JOIN bpm.exports AS e ON s.sha256 = e.sha256
     WHERE g.midnight < p.until AND g.midnight + interval '24 hours' > p.since
 ) AS unpacked
+CROSS JOIN LATERAL (
+    SELECT midnight + coalesce(listed_ms, even_ms) * interval '1 millisecond' AS observed_at
+) AS timed
 WHERE observed_at >= since AND observed_at < until
     AND thousandths <> -999000;  -- Marks where a table's sensor became unavailable.
 

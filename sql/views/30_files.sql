@@ -1,9 +1,11 @@
 -- Files in the sources that gave no readings, or not all, and archived ones that no longer do, and why.
 CREATE OR REPLACE VIEW public.rejected_files AS
-SELECT f.source, f.path AS file, coalesce(f.problem, e.reason) AS reason
-FROM bpm.source_files AS f
-LEFT JOIN bpm.exports AS e ON f.sha256 = e.sha256
-WHERE f.problem IS NOT NULL OR e.state = 'rejected'
+SELECT source, path AS file, problem AS reason FROM bpm.source_files WHERE problem IS NOT NULL
+UNION ALL
+SELECT f.source, f.path, e.reason
+FROM bpm.exports AS e
+INNER JOIN bpm.source_files AS f ON e.sha256 = f.sha256
+WHERE e.state = 'rejected'
 UNION ALL
 SELECT 'archive', paths[1], reason
 FROM bpm.exports AS e

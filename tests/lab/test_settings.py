@@ -82,7 +82,7 @@ def test_until_includes_its_day_unless_the_next_stay_begins_on_it(read, since, e
         + office("a", 'serial = "1", place = "desk", until = 2016-10-27')
         + office("b", f'serial = "1", place = "desk", from = {since}')
     )
-    assert settings.placements()[0].until == end
+    assert settings.placements[0].until == end
 
 
 def test_a_name_saved_by_notepad_as_ansi_keeps_its_letters(read):

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from bpm_tasks._util.times import to_ms
 
-Field = int | datetime | NDArray[np.int32]
+Field = int | datetime | NDArray[np.int32] | None
 
 _INT4_OID = 23
+_NULL = -1  # In place of a field's length.
 _ARRAY_HEADER_BYTES = 20
 _YEAR_2000_MS = 946_684_800_000
 
@@ -21,12 +22,13 @@ def copy_rows(rows: Iterable[Sequence[Field]]) -> bytes:
     parts = [b"PGCOPY\n\xff\r\n\0", struct.pack(">ii", 0, 0)]
     for row in rows:
         parts.append(struct.pack(">h", len(row)))
-        for field in map(_encode, row):
-            parts += [struct.pack(">i", len(field)), field]
+        for field in row:
+            encoded = b"" if field is None else _encode(field)
+            parts += [struct.pack(">i", len(encoded) or _NULL), encoded]
     return b"".join([*parts, struct.pack(">h", -1)])
 
 
-def _encode(field: Field) -> bytes:
+def _encode(field: int | datetime | NDArray[np.int32]) -> bytes:
     if isinstance(field, int):
         return struct.pack(">i", field)
     if isinstance(field, datetime):

@@ -115,6 +115,10 @@ class Warehouse:
         with self.transaction() as transaction:
             return transaction.row(query, **values)
 
+    def value(self, query: str, /, **values: Any) -> Any:
+        with self.transaction() as transaction:
+            return transaction.run(query, **values).scalar_one()
+
     def run(self, query: str, /, **values: Any) -> None:
         with self.transaction() as transaction:
             transaction.run(query, **values)

@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from bpm_tasks._util.arrays import Codes, Flags, Floats
+from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.lamp.record import OfficeRecord
 
@@ -35,8 +36,12 @@ class HeldOut:
 
     def predict(self, record: OfficeRecord) -> Floats:
         predicted = np.empty(len(record.events))
+        contexts = Contexts.from_frame(record.events, self.model.factors)
         for own, model in self.assign(record.event_days):
-            predicted[own] = model.predict(record.events[own])
+            # Each model weighs an unknown condition by its own days.
+            predicted[own] = replace(contexts.rows(own), factors=model.factors).evaluate(
+                model.chance
+            )
         return predicted
 
     def stand_ins_to_bytes(self) -> bytes:

@@ -1,7 +1,5 @@
 """Where MLflow has each office's alias. Nothing here changes the registry."""
 
-from sqlalchemy import NullPool, create_engine
-
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.tracking import external_uri, mlflow_client
 from bpm_tasks.lab.warehouse.database import Transaction
@@ -19,7 +17,7 @@ def _in_own_database(lab: Lab) -> dict[str, int | str]:
     """Importing MLflow would take most of a lookup's time."""
     if "mlflow" not in lab.cluster.databases():
         return {}
-    with create_engine(lab.cluster.url("mlflow"), poolclass=NullPool).begin() as connection:
+    with lab.engine(lab.cluster.url("mlflow")).begin() as connection:
         return dict(Transaction(connection).rows("mlflow.aliased_versions", alias=ALIAS))
 
 

@@ -1,8 +1,10 @@
 """MLflow runs: logging to them, linking them to Airflow's, and closing what a kill left open."""
 
+import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.tracking import mlflow_client
@@ -39,13 +41,15 @@ def window_run(client: "MlflowClient", experiment_id: str, scoring: str) -> "Run
     return next(iter(client.search_runs([experiment_id], f"tags.scoring = '{scoring}'")), None)
 
 
-def link_to_airflow(office_run: OfficeRun, training: str | None, airflow_url: str) -> str | None:
-    """Note the Airflow run on the MLflow run with its scores. Returns the path of that in the UI.
+def link_to_airflow(
+    office_run: OfficeRun, training: str | None, airflow_url: str
+) -> list[str] | None:
+    """Note the Airflow run on the MLflow run with its scores. Returns its experiment's id and own.
 
     That is the training's run, or a window's own. A window with too few events has none.
     """
     run_id, window = office_run.registry.parent_run_id(training), office_run.options.window
-    if run_id is None or training is None:
+    if run_id is None or training is None or office_run.options.dry_run:
         return None
     with mlflow_client(office_run.lab) as client:
         run, summary = client.get_run(run_id), ""
@@ -56,10 +60,18 @@ def link_to_airflow(office_run: OfficeRun, training: str | None, airflow_url: st
             run, summary = own, f"{scoring.summary}\n\n"
         first_url = run.data.tags.get("airflow_first_run", airflow_url)
         links = {"airflow_first_run": first_url, "airflow_run": airflow_url}
-        log_facts(client, run.info.run_id, links)
         note = f"Airflow: the [first run]({first_url}) and the [latest]({airflow_url}) to use it."
-        describe_run(client, run, summary + note)
-    return f"/#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}"
+        described = keeping_notes(summary + note, run.data.tags.get(DESCRIPTION_TAG))
+        log_facts(client, run.info.run_id, {**links, DESCRIPTION_TAG: described})
+    return [run.info.experiment_id, run.info.run_id]
+
+
+def page_of(runs: Sequence[Sequence[str]]) -> str | None:
+    """The path in MLflow's UI that shows these runs, each given with its experiment's id first."""
+    if len(runs) > 1:
+        experiments, run_ids = (quote(json.dumps(ids)) for ids in zip(*runs, strict=True))
+        return f"/#/compare-runs?runs={run_ids}&experiments={experiments}"
+    return next((f"/#/experiments/{experiment}/runs/{run}" for experiment, run in runs), None)
 
 
 def close_abandoned_runs(lab: Lab) -> None:

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.tracking import mlflow_client
@@ -13,12 +13,9 @@ from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.registry import descriptions
 from bpm_tasks.models.registry.names import model_name
-from bpm_tasks.models.registry.notes import keeping_notes
 from bpm_tasks.models.registry.runs import describe_run, log_facts, window_run
+from bpm_tasks.models.registry.scoreboard import MetricsByRun, scoreboard
 from bpm_tasks.models.scoring import Scoring
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
 
 _SIZES = ("events", "entries", "days")
 _FIGURES = ("curves", "errors", "calibration", "replay", "ranking")
@@ -32,14 +29,14 @@ def log_scores(run: OfficeRun, scoring: Scoring) -> None:
         scoring_id = scoring.id if scoring.card else None
         if parent_id is None or logged == scoring_id:
             return
-        with mlflow_client(run.lab) as client:
-            if scoring.card is None:
-                _withdraw_scores(run, client)
-            else:
-                for model, scores in scoring.scores.items():
-                    results = descriptions.of_results(scores, scoring.card)
-                    _log_version(run, client, model, _facts(scores, scoring.card), results)
-                log_facts(client, parent_id, _overall(scoring.card), _next_step(run))
+        if card := scoring.card:
+            results = {
+                model: (_facts(scores, card), descriptions.of_results(scores, card))
+                for model, scores in scoring.scores.items()
+            }
+            _log_versions(run, results, {parent_id: _overall(card)})
+        else:
+            _withdraw_scores(run)
         run.state.logged_scoring, run.state.logged_assessment = scoring_id, None
 
 
@@ -58,8 +55,7 @@ def log_assessment(run: OfficeRun, scoring: Scoring, model: ModelKey) -> None:
         said = digest(scoring.assessment_id(model), results)
         if run.state.logged_assessment == said or model not in run.registry.versions():
             return
-        with mlflow_client(run.lab) as client:
-            _log_version(run, client, model, facts, results)
+        _log_versions(run, {model: (facts, results)}, {})
         run.state.logged_assessment = said
 
 
@@ -127,35 +123,40 @@ def log_figures(run: OfficeRun, training: str, svgs: Mapping[str, str]) -> None:
             client.log_artifacts(run_id, scratch, "figures")
 
 
-def _log_version(
-    run: OfficeRun, client: "MlflowClient", model: ModelKey, facts: Mapping[str, Any], results: str
+def _log_versions(
+    run: OfficeRun,
+    results: Mapping[ModelKey, tuple[Mapping[str, float], str]],
+    of_other_runs: MetricsByRun,
 ) -> None:
-    version, name = run.registry.versions()[model], model_name(run.office)
-    if facts:
-        log_facts(client, version.run_id, facts, _next_step(run))
-    ours = descriptions.of_version(model, run.models.predictor(model).factors, results)
-    current = client.get_model_version(name, str(version.version)).description
-    client.update_model_version(name, str(version.version), keeping_notes(ours, current))
+    """`results` has each version's metrics, and the same in words."""
+    versions = run.registry.versions()
+    metrics = {versions[model].run_id: facts for model, (facts, _) in results.items()}
+    described = {
+        versions[model].version: descriptions.of_version(
+            model, run.models.predictor(model).factors, words
+        )
+        for model, (_, words) in results.items()
+    }
+    with scoreboard(run.lab) as board:
+        board.log({**metrics, **of_other_runs})
+        board.describe(model_name(run.office), described)
 
 
-def _withdraw_scores(run: OfficeRun, client: "MlflowClient") -> None:
+def _withdraw_scores(run: OfficeRun) -> None:
     """MLflow cannot delete a metric, so each score's latest value becomes NaN."""
 
     def no_scores(run_id: str) -> dict[str, float]:
-        logged = client.get_run(run_id).data.metrics
+        with mlflow_client(run.lab) as client:
+            logged = client.get_run(run_id).data.metrics
         sizes = {name: 0.0 for name in _SIZES if name in logged}
         return sizes | {name: math.nan for name in logged if _SCORE.search(name)}
 
     versions = run.registry.versions()
-    for model, version in versions.items():
-        _log_version(run, client, model, no_scores(version.run_id), descriptions.NO_SCORE)
-    for parent_id in {version.parent_run_id for version in versions.values()}:
-        log_facts(client, parent_id, no_scores(parent_id), _next_step(run))
-
-
-def _next_step(run: OfficeRun) -> int:
-    """MLflow shows a metric's highest step, and a withdrawn file can lower the count of events."""
-    return int(run.lab.warehouse.rows("registry.next_step")[0].step)
+    _log_versions(
+        run,
+        {model: (no_scores(row.run_id), descriptions.NO_SCORE) for model, row in versions.items()},
+        {parent: no_scores(parent) for parent in {row.parent_run_id for row in versions.values()}},
+    )
 
 
 def _facts(scores: Mapping[str, Any], card: Mapping[str, Any]) -> dict[str, float]:

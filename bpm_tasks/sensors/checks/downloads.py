@@ -12,6 +12,7 @@ import numpy as np
 from bpm_tasks._util.times import HOUR_MS, MINUTE_MS, to_ms
 from bpm_tasks.lab.warehouse.binary import integers
 from bpm_tasks.lab.warehouse.database import Row, Transaction
+from bpm_tasks.lab.warehouse.segments import unpacked
 from bpm_tasks.sensors.checks.finding import Finding
 from bpm_tasks.sensors.events import states
 
@@ -41,8 +42,15 @@ def contradictions(transaction: Transaction, office: str) -> Iterator[Finding]:
 
 
 def _download(days: list[Row]) -> _Download:
-    times_ms = np.concatenate([integers(day.offsets_ms) + np.int64(day.ms) for day in days])
-    values = np.concatenate([integers(day.thousandths) for day in days])
+    parts = [
+        (offsets_ms + np.int64(day.ms), thousandths)
+        for day in days
+        for offsets_ms, thousandths in (
+            (integers(day.hidden_offsets_ms), integers(day.hidden_thousandths)),
+            unpacked(day),
+        )
+    ]
+    times_ms, values = map(np.concatenate, zip(*parts, strict=True))
     order, span_ms = (
         np.argsort(times_ms, kind="stable"),
         (to_ms(days[0].first_at), to_ms(days[0].last_at)),

@@ -36,7 +36,7 @@ def run_checks(
     """Those in SQL come last, and pass over what these have explained."""
     transaction.run("checks.begin", office=office)
     light, stays = states.without_flicker(light), defaultdict(list)
-    for stay in settings.placements():
+    for stay in settings.placements:
         if stay.office == office:
             stays[stay.logger.key].append(stay)
     doubts = contradictions(transaction, office)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpm_tasks._util.times import from_ms, to_ms
-from bpm_tasks.lab.warehouse.binary import integers
 from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.lab.warehouse.segments import unpacked
 from bpm_tasks.sensors.events import states
 from bpm_tasks.sensors.events.holding import Holding
 
@@ -73,8 +73,13 @@ class OfficeChannel:
         )
         if not rows:
             return np.empty(0, np.int64), np.empty(0)
-        times_ms = np.concatenate([integers(row.offsets_ms) + np.int64(row.ms) for row in rows])
-        values = np.concatenate([integers(row.thousandths) for row in rows]) / 1000
+        days = [unpacked(row) for row in rows]
+        times_ms = np.concatenate(
+            [offsets_ms + np.int64(row.ms) for row, (offsets_ms, _) in zip(rows, days, strict=True)]
+        )
+        values = np.concatenate([thousandths for _, thousandths in days]) / 1000
+        if (times_ms[1:] >= times_ms[:-1]).all():
+            return times_ms, values
         order = np.argsort(times_ms, kind="stable")
         return times_ms[order], values[order]
 

@@ -9,13 +9,13 @@ from collections.abc import Callable
 import numpy as np
 
 from bpm_tasks._util.arrays import Floats, Integers, Times
-from bpm_tasks._util.digests import digest
 from bpm_tasks._util.times import DAY_MS, MINUTE_MS, from_ms, to_ms
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.settings import Office
 from bpm_tasks.lab.warehouse.database import Transaction
 from bpm_tasks.sensors.checks.run import run_checks
 from bpm_tasks.sensors.events import daylight, states
+from bpm_tasks.sensors.events.changes import changed_days, record_inputs
 from bpm_tasks.sensors.events.channels import (
     BATCH_DAYS,
     ChannelTimelines,
@@ -35,7 +35,6 @@ from bpm_tasks.sensors.events.whole_office import (
 from bpm_tasks.sensors.inference.office import InferredLamp, known_stretches
 from bpm_tasks.sensors.inference.weeks import infer_changed_weeks, stored_stretches
 
-EVENTS_VERSION = 4
 STAY_DAYLIGHT_EVERY_MS = 10 * MINUTE_MS
 
 
@@ -46,7 +45,8 @@ def refresh_events(lab: Lab, office: str) -> int:
         lab.warehouse.lock("events", office),
         lab.warehouse.transaction("REPEATABLE READ") as transaction,
     ):
-        changed = _changed_days(transaction, office, settings)
+        record_inputs(transaction, office, settings)
+        changed = changed_days(transaction, office, settings)
         if not changed:
             return 0
         signed = {"days": list(changed), "signatures": list(changed.values())}
@@ -71,18 +71,6 @@ def refresh_events(lab: Lab, office: str) -> int:
         return _redo(
             transaction, office, settings, channels, presence, light, measured, touched_days
         )
-
-
-def offices_with_changed_days(lab: Lab) -> list[str]:
-    with lab.warehouse.transaction() as transaction:
-        offices = lab.settings.offices.items()
-        return [name for name, office in offices if _changed_days(transaction, name, office)]
-
-
-def _changed_days(transaction: Transaction, office: str, settings: Office) -> dict[int, str | None]:
-    """The UTC days, counted from 1970, that have to be redone, each with its new signature."""
-    rules = digest(EVENTS_VERSION, settings.outdoor_dark_lux, settings.outdoor_bright_lux)
-    return dict(transaction.rows("events.changed_days", office=office, rules=rules))
 
 
 def _without_timeouts(

@@ -40,7 +40,7 @@ class Clock(NamedTuple):
 class LabClocks:
     def __init__(self, settings: LabSettings) -> None:
         self._clocks: dict[str, list[Clock]] = defaultdict(list)
-        for stay in settings.placements():
+        for stay in settings.placements:
             logger = stay.logger
             set_ms = to_ms(settings.instant(logger.clock_set or stay.since))
             self._clocks[logger.key].append(

@@ -23,7 +23,7 @@ def set_withdrawn(lab: Lab, wanted: str, withdrawn: bool) -> str:
     through a rebuild, and a corrected file of the same name loads as usual.
     """
     with lab.warehouse.lock("ingest"):
-        exports = lab.warehouse.rows("ingest.exports")
+        exports = lab.warehouse.rows("ingest.exports", hashes=None)
         named = [row for row in exports if _is(row.sha256, row.paths, wanted)]
         exact = [row for row in named if wanted in row.paths] or named
         matches = [row for row in exact if (row.state == "withdrawn") != withdrawn] or exact[:1]

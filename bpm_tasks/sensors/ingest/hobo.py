@@ -6,6 +6,7 @@ from typing import IO
 
 from bpm_tasks.exports import READER_VERSION, ExportError, read_export
 from bpm_tasks.exports.limits import MAX_EXPORT_BYTES
+from bpm_tasks.lab.loggers import fits, surest_part
 from bpm_tasks.lab.settings import LabSettings
 from bpm_tasks.sensors.ingest.archive import Entry
 from bpm_tasks.sensors.ingest.clocks import LabClocks, future_reason
@@ -17,9 +18,10 @@ class HoboReader:
 
     def __init__(self, settings: LabSettings, clocks: LabClocks) -> None:
         self._settings, self._clocks = settings, clocks
-        self._loggers = [stay.logger for stay in settings.placements() if not stay.logger.table]
-        self._keys = {one.key for one in self._loggers}
-        self._orders = {one.key: one.date_order for one in self._loggers if one.date_order}
+        loggers = [stay.logger for stay in settings.placements if not stay.logger.table]
+        self._keys = {one.key for one in loggers}
+        self._orders = {one.key: one.date_order for one in loggers if one.date_order}
+        self._by_name = [(surest_part(one.files), one) for one in loggers if one.files]
 
     def read(self, entry: Entry, content: IO[bytes]) -> Outcome:
         try:
@@ -74,7 +76,7 @@ class HoboReader:
             self._settings.date_order,
             # A refused file names no logger, so any logger's date order might mend it.
             [(key, self._orders.get(key), self._clocks.of(key)) for key in keys] or self._orders,
-            self._orders.get(self._logger("", paths)),
+            self._orders.get(self._logger("", paths)) if self._orders else None,
             [self._claimants(serial, paths) for serial in serials],
         )
 
@@ -87,5 +89,12 @@ class HoboReader:
         """The loggers whose `files` match, of those that the serial does not rule out."""
         if serial in self._keys:
             return []
-        candidates = (one for one in self._loggers if not (serial and one.serial))
-        return sorted({one.key for one in candidates if any(map(one.claims, paths))})
+        # Looking for a piece of text first is many times quicker than trying each pattern.
+        names = "\n".join(paths).lower()
+        return sorted(
+            {
+                one.key
+                for one in [one for part, one in self._by_name if part in names]
+                if not (serial and one.serial) and any(fits(path, str(one.files)) for path in paths)
+            }
+        )

@@ -12,6 +12,7 @@ from bpm_tasks.sensors.ingest.archive import Entry
 from bpm_tasks.sensors.ingest.clocks import LabClocks
 from bpm_tasks.sensors.ingest.hobo import HoboReader
 from bpm_tasks.sensors.ingest.outcome import Outcome
+from bpm_tasks.sensors.tables.limits import TABLE_READER_VERSION
 
 if TYPE_CHECKING:
     from bpm_tasks.sensors.ingest.tables import TablesReader
@@ -50,6 +51,17 @@ class Interpreter:
             except ExportError as error:
                 outcome = Outcome(entry, "rejected", reason=str(error))
         return replace(outcome, read_key=self.read_key(entry.paths, outcome.serials))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """While this stays the same, so does the `read_key` of a file that keeps its names."""
+        lab = self._settings
+        return digest(
+            self._hobo.settings_for([""], []),  # It has the reader's version.
+            TABLE_READER_VERSION,
+            lab.model_dump(include={"sources", "tables"}),
+            [office.model_dump(include={"loggers"}) for office in lab.offices.values()],
+        )
 
     def read_key(self, paths: Sequence[str], serials: Sequence[str]) -> str:
         """Changes just when the file has to be read again."""

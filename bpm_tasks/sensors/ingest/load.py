@@ -38,19 +38,20 @@ def load_source(
 
 def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Credentials) -> None:
     interpreter = Interpreter(lab.settings)
-    seen = {row.path: row for row in lab.warehouse.rows("ingest.seen", source=written)}
+    seen = lab.warehouse.value("ingest.seen", source=written)
+    unread = {row.path for row in lab.warehouse.rows("ingest.unread", source=written)}
 
     def is_fresh(file: SourceFile) -> bool:
-        if (before := seen.get(file.path)) is None or before.stamp != file.stamp:
+        if seen.get(file.path) != file.stamp:
             return True
         # One that was too large for a HOBO export may have become a table's since.
-        return bool(before.problem) and MAX_EXPORT_BYTES < file.size <= _limit(interpreter, file)
+        return file.path in unread and MAX_EXPORT_BYTES < file.size <= _limit(interpreter, file)
 
     with ExitStack() as cleanup:
         try:  # Outside the lock, so that a slow server holds up no other source.
             source = cleanup.enter_context(closing(Source(lab.folder, written, credentials)))
             listing = source.listing()
-            fresh = list(filter(is_fresh, listing.values()))
+            fresh = sorted(filter(is_fresh, listing.values()))
             ready = source.settled(fresh)
         except Exception as error:  # Each fsspec backend raises its own kinds.
             raise Unavailable(f"The source {written} cannot be listed: {error}") from error
@@ -70,9 +71,8 @@ def _load_files(
 ) -> None:
     keeper = Keeper(lab, counts)
     archive, interpreter = keeper.archive, keeper.interpreter
-    exports = lab.warehouse.rows("ingest.exports")
-    known = {row.sha256 for row in exports}
-    withdrawn = {row.sha256 for row in exports if row.state == "withdrawn"}
+    known = set(lab.warehouse.value("ingest.hashes").split())
+    withdrawn = {row.sha256 for row in lab.warehouse.rows("ingest.withdrawn")}
     lost = {row.sha256 for row in lab.warehouse.rows("archive.lost")}
 
     def take(file: SourceFile) -> _Taken | None:
@@ -101,7 +101,8 @@ def _load_files(
             counts.waiting += 1
             continue
         new = taken.outcome if taken.sha256 not in known else None
-        known.add(taken.sha256)
+        if taken.sha256:
+            known.add(taken.sha256)
         with keeper.storing(new) if new else lab.warehouse.transaction() as transaction:
             if taken.problem:
                 counts.rejected[taken.file.path] = taken.problem

@@ -34,18 +34,18 @@ def compare_with_archive(lab: Lab, counts: LoadCounts) -> None:
     with lab.warehouse.lock("ingest"):
         archive = Archive(lab.folder)
         copies, entries = archive.hashes()
-        known = {row.sha256: row for row in lab.warehouse.rows("ingest.exports")}
+        known = set(lab.warehouse.value("ingest.hashes").split())
         lost = dict(lab.warehouse.rows("archive.lost"))
-        missing = (known.keys() | entries) - copies
+        missing = (known - copies) | (entries - copies)
         for sha256 in missing - {each for each in lost if lost[each] == "missing"}:
-            _note_lost(lab, archive, sha256, known.get(sha256), "missing")
+            _note_lost(lab, archive, sha256, _exports(lab, [sha256]).get(sha256), "missing")
         damaged = {each for each in lost.keys() & copies if lost[each] == "damaged"}
         for sha256 in lost.keys() - missing - damaged:  # Put back, or deleted for good, by hand.
             lab.warehouse.run("archive.mended", sha256=sha256)
         if copies and not known and output(lab.folder, "reports").names():
             progress.tell(_EMPTIED)
             lab.warehouse.run("alerts.add_notice", line=_EMPTIED)
-        load_archived(lab, sorted(copies - (known.keys() & entries) - damaged), counts)
+        load_archived(lab, sorted(((copies - known) | (copies - entries)) - damaged), counts)
 
 
 def verify_copies(lab: Lab) -> None:
@@ -53,7 +53,7 @@ def verify_copies(lab: Lab) -> None:
     archive = Archive(lab.folder)
     with lab.warehouse.lock("ingest"):
         copies, _ = archive.hashes()
-        for row in lab.warehouse.rows("ingest.exports"):
+        for row in lab.warehouse.rows("ingest.exports", hashes=None):
             try:
                 archive.content(row.sha256).close()
             except LostCopyError:
@@ -70,11 +70,11 @@ def apply_settings(lab: Lab, counts: LoadCounts) -> None:
             with suppress(LostCopyError):
                 archive.describe(replace(archive.entry(sha256), paths=tuple(paths)))
             lab.warehouse.run("ingest.rename", sha256=sha256, paths=paths)
-        outdated = [
-            row.sha256
-            for row in lab.warehouse.rows("ingest.exports")
-            if not row.is_lost and row.read_key != interpreter.read_key(row.paths, row.serials)
-        ]
+        unchecked = lab.warehouse.rows("ingest.unchecked", settings=interpreter.fingerprint)
+        sound, outdated = list[str](), list[str]()
+        for sha256, paths, serials, key in unchecked:
+            (sound if key == interpreter.read_key(paths, serials) else outdated).append(sha256)
+        lab.warehouse.run("ingest.mark_checked", settings=interpreter.fingerprint, hashes=sound)
         load_archived(lab, outdated, counts)
         if lab.settings.tables:
             load_archived(lab, [row.sha256 for row in lab.warehouse.rows("tables.revive")], counts)
@@ -86,9 +86,10 @@ def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
 
     A file whose copy is lost keeps the readings that it has.
     """
+    if not hashes:
+        return
     keeper = Keeper(lab, counts)
-    archive, interpreter = keeper.archive, keeper.interpreter
-    known = {row.sha256: row for row in lab.warehouse.rows("ingest.exports")} if hashes else {}
+    archive, interpreter, known = keeper.archive, keeper.interpreter, _exports(lab, hashes)
 
     def reread(sha256: str) -> Outcome | str:
         try:
@@ -112,6 +113,10 @@ def load_archived(lab: Lab, hashes: Sequence[str], counts: LoadCounts) -> None:
             before = known.get(outcome.entry.sha256)
             if outcome.reason and before and (before.state == "loaded" or before.was_loaded):
                 transaction.run("archive.mark_once_loaded", sha256=before.sha256)
+
+
+def _exports(lab: Lab, hashes: Sequence[str]) -> dict[str, Row]:
+    return {row.sha256: row for row in lab.warehouse.rows("ingest.exports", hashes=list(hashes))}
 
 
 def _entry(archive: Archive, sha256: str, size: int, known: Row | None) -> Entry:
@@ -145,16 +150,18 @@ def _store_placements(lab: Lab) -> None:
             quiet_after=timedelta(days=lab.settings.quiet_after_days),
             sources=list(lab.settings.sources),
         )
-        for stay in lab.settings.placements():
-            transaction.run(
-                "ingest.add_placement",
-                office=stay.office,
-                place=stay.logger.place,
-                logger=stay.logger.key,
-                since=stay.since,
-                until=stay.until,
-                occupancy_timeout_s=stay.logger.occupancy_timeout_s,
-                table=stay.logger.table,
-                sensor=stay.logger.sensor,
-                saturates_lux=stay.logger.saturates_lux if stay.logger.table else SATURATES_LUX,
+        rows = (
+            (
+                stay.office,
+                stay.logger.place,
+                stay.logger.key,
+                stay.since,
+                stay.until,
+                stay.logger.occupancy_timeout_s,
+                stay.logger.table,
+                stay.logger.sensor,
+                stay.logger.saturates_lux if stay.logger.table else SATURATES_LUX,
             )
+            for stay in lab.settings.placements
+        )
+        transaction.insert("ingest.add_placements", rows)

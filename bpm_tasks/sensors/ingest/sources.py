@@ -1,15 +1,14 @@
 """Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
 
+import os
 import re
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-import fsspec
+from fsspec.implementations.local import LocalFileSystem
 
 from bpm_tasks._util.buffers import CHUNK_BYTES, buffered, size_of
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
@@ -20,13 +19,29 @@ SETTLE_S = 2.0
 _LITTER = re.compile(r"(\.|~\$).*|.*\.(tmp|part|crdownload)|thumbs\.db|desktop\.ini|__macosx", re.I)
 
 
-@dataclass(frozen=True)
-class SourceFile:
+class SourceFile(NamedTuple):
     path: str  # Below the source, fit to store and show.
     location: str
     size: int
     modified: float
     stamp: str
+
+
+class _LocalFiles(LocalFileSystem):  # type: ignore[misc]
+    def ls(self, path: str, **_: Any) -> Iterator[dict[str, Any]]:
+        """Just what a listing needs, which on a campus takes a third of the time."""
+        for entry in os.scandir(path):
+            if entry.is_file(follow_symlinks=False):
+                facts = entry.stat()
+                yield {
+                    "name": entry.path,
+                    "type": "file",
+                    "size": facts.st_size,
+                    "mtime": facts.st_mtime,
+                    "created": getattr(facts, "st_birthtime", facts.st_ctime),
+                }
+            else:
+                yield self.info(entry)
 
 
 class Source:
@@ -35,7 +50,7 @@ class Source:
         if "://" in written:
             self._files, self._root = remote.connect(written, credentials)
         else:
-            self._files, self._root = fsspec.filesystem("file"), str(lab.path(written).resolve())
+            self._files, self._root = _LocalFiles(), str(lab.path(written).resolve())
         experiments = [o.experiment for o in lab.settings.offices.values() if o.experiment]
         self._own = {str(lab.path(name)) for name in ("lab.toml", *OUTPUT_FOLDERS, *experiments)}
 
@@ -51,7 +66,7 @@ class Source:
             if root["type"] == "directory"
             else [self._describe(root)]
         )
-        return {file.path: file for file in sorted(found, key=lambda file: file.path)}
+        return {file.path: file for file in found}
 
     def _below(self, folder: str, above: tuple[object, ...]) -> Iterator[SourceFile]:
         """Links are followed, except back to a folder above."""
@@ -63,10 +78,9 @@ class Source:
                 if not self._files.exists(name):
                     continue
                 info = self._files.info(name)
-            identity = info.get("ino", name)
             if info["type"] == "file":
                 yield self._describe(info)
-            elif info["type"] == "directory" and identity not in above:
+            elif info["type"] == "directory" and (identity := info.get("ino", name)) not in above:
                 yield from self._below(name, (*above, identity))
 
     def settled(self, files: list[SourceFile]) -> list[SourceFile]:
@@ -101,14 +115,14 @@ class Source:
         return location in self._own or bool(_LITTER.fullmatch(location.rpartition("/")[2]))
 
     def _describe(self, info: Mapping[str, Any]) -> SourceFile:
-        location = PurePosixPath(info["name"])
-        path = str(location.relative_to(self._root))
+        location = info["name"]
+        path = location[len(self._root.rstrip("/")) :].lstrip("/") or location.rpartition("/")[2]
         modified = info.get("mtime") or info.get("LastModified") or 0
         if isinstance(modified, datetime):
             modified = modified.timestamp()
         return SourceFile(
-            (location.name if path == "." else path).encode(errors="backslashreplace").decode(),
-            info["name"],
+            path if path.isascii() else path.encode(errors="backslashreplace").decode(),
+            location,
             info["size"],
             modified,
             str(info.get("ETag") or (info["size"], modified, info.get("created"))),

@@ -9,6 +9,7 @@ import numpy as np
 from bpm_tasks._util.times import DAY_MS, from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import copy_rows, integers
 from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.lab.warehouse.segments import packed, unpacked
 from bpm_tasks.sensors.events.states import NO_VALUE
 from bpm_tasks.sensors.ingest.merge import Segment, Series, merge, split_into_days
 from bpm_tasks.sensors.ingest.outcome import Outcome
@@ -106,8 +107,7 @@ def _merge_days(
                 row.sha256,
             ),
             to_ms(row.midnight),
-            integers(row.offsets_ms),
-            integers(row.thousandths),
+            *unpacked(row),
             integers(row.hidden_offsets_ms),
             integers(row.hidden_thousandths),
             row.conflicts,
@@ -130,7 +130,7 @@ def _merge_days(
         (
             segment.series.series_id,
             from_ms(segment.midnight_ms),
-            segment.offsets_ms,
+            *packed(segment.offsets_ms),
             segment.thousandths,
             segment.hidden_offsets_ms,
             segment.hidden_thousandths,

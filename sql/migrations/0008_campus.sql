@@ -1,0 +1,23 @@
+-- Evenly spaced readings need no list of their times, which was most of a segment's bytes.
+-- Where `step_ms` is set, `offsets_ms` holds the first alone.
+ALTER TABLE bpm.segments ADD step_ms integer;
+
+CREATE INDEX ON bpm.placements (office);
+
+-- The same fit from the existing BPM alone, to show what the experiment adds.
+ALTER TABLE bpm.calibrations ADD unaided_model bytea, ADD unaided_stand_ins bytea;
+
+DROP SEQUENCE bpm.metric_steps;
+
+-- An ingestion with nothing new must not think about each of a campus's files.
+-- A fingerprint of all the settings under which `read_key` was last found to be right, and that key.
+ALTER TABLE bpm.exports ADD key_checked text;
+CREATE INDEX ON bpm.exports (sha256) WHERE state <> 'loaded';
+CREATE INDEX ON bpm.source_files (source) WHERE problem IS NOT NULL;
+CREATE INDEX ON bpm.source_files (sha256);
+
+-- A fingerprint of the series and settings from which an office's days were last signed.
+CREATE TABLE bpm.signed_offices (
+    office text PRIMARY KEY REFERENCES bpm.offices ON DELETE CASCADE,
+    inputs text NOT NULL
+);
