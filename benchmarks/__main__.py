@@ -9,27 +9,27 @@ from pathlib import Path
 from bpm_tasks.lab.opened import SHARED_SERVERS
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS
 
-GROUPS = (
+# These give docs/performance.md, and run by default.
+SPEED = (
     "ingest",
     "tables",
     "query",
+    "frames",
     "growth",
+    "offices",
+    "registry",
     "train",
     "lookup",
+    "study",
     "commands",
-    "dags",
-    "accuracy",
-    "habits",
-    "rooms",
-    "studies",
-    "mishaps",
-    "inference",
+    "campus",
 )
+GROUPS = (*SPEED, "accuracy", "habits", "rooms", "studies", "mishaps", "inference")
 
 for name in SHARED_SERVERS:
     os.environ.pop(name, None)
 os.environ.update(MLFLOW_DEFAULTS)
-for group in sys.argv[1:] or GROUPS:
+for group in sys.argv[1:] or SPEED:
     if group not in GROUPS:
         sys.exit(f"The groups are: {' '.join(GROUPS)}")
     print(f"\n## {group}\n")

@@ -6,17 +6,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.timing import COMPARISON, Rows, medians, seconds, verdict, within
+from benchmarks.timing import Rows, verdict
 from bpm_tasks._util.times import DAY_MS, HOUR_MS
-from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.pipeline import stages
 from bpm_tasks.sensors.events import daylight, states
-from bpm_tasks.sensors.events.channels import office_channels
 from bpm_tasks.sensors.events.lamp import LampSteps
 from bpm_tasks.sensors.inference.trace import Trace
-from bpm_tasks.sensors.inference.weeks import infer_changed_weeks
-from bpm_tasks.sensors.ingest.counts import LoadCounts
-from bpm_tasks.sensors.ingest.load import load_source
 from tests.labs import TestLab, copy_of_shared
 from tests.sensors.inference.occupants import add_twins, brier_scores
 from tests.sensors.inference.real_rooms import LIT_ABOVE_LUX, desk_readings, stored_lamp
@@ -65,7 +60,7 @@ loggers = [
 
 
 def measure(scratch: Path) -> Rows:
-    for part in (simulated_states, shares, real_states, argus, models, speed):
+    for part in (simulated_states, shares, real_states, argus, models):
         shutil.rmtree(scratch / "lab", ignore_errors=True)
         yield from part(scratch / "lab")
 
@@ -192,27 +187,3 @@ def models(root: Path) -> Rows:
         f"{(np.abs(gaps) <= MOST_BRIER_GAP).sum()} of {len(gaps)}",
         verdict(gaps.mean(), "<=", MOST_BRIER_GAP, ".2f"),
     )
-
-
-def speed(root: Path) -> Rows:
-    lab, office = TestLab(root), simulate_room(SEEDS[0], days=365, interval_s=5).logged(1000)
-    office.write_exports(lab.inbox)
-    lab.append(office_table("room", office.loggers, None))
-    with lab.open() as opened:
-
-        def load() -> float:
-            shutil.rmtree(root / "archive", ignore_errors=True)
-            with opened.warehouse.transaction() as transaction:
-                transaction.cursor().execute("TRUNCATE bpm.exports, bpm.source_files CASCADE")
-            return seconds(lambda: load_source(opened, "inbox", LoadCounts()))
-
-        def inference() -> float:
-            with opened.warehouse.transaction() as transaction:
-                transaction.cursor().execute("TRUNCATE bpm.inferred_weeks CASCADE")
-                channels = office_channels(transaction, "room")
-                return seconds(lambda: infer_changed_weeks(transaction, "room", channels))
-
-        lab.ingest()
-        load_s, inference_s = medians(load, inference, repeats=3)
-    yield from COMPARISON
-    yield within("Infer a year at 5 seconds, against loading its files", inference_s, load_s, 1)

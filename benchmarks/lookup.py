@@ -8,6 +8,7 @@ from pathlib import Path
 
 import mlflow
 import numpy as np
+from mlflow.models import validate_schema
 
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds
 from bpm_tasks.lab.services import processes
@@ -67,8 +68,10 @@ def measure(scratch: Path) -> Rows:
     sizes = 2048, 8192, 32_768, 131_072
     trials = (partial(seconds, partial(keras.predict, encoded, size, verbose=0)) for size in sizes)
     ours = (partial(seconds, partial(way.predict, table)) for way in (model, model.get_raw_model()))
-    checked_s, raw_s, *keras_s = medians(*ours, *trials, repeats=3)
-    yield faster("Predict a million rows, by `predict`", checked_s, min(keras_s), 2)
+    alone = partial(seconds, partial(validate_schema, table, model.metadata.get_input_schema()))
+    checked_s, raw_s, alone_s, *keras_s = medians(*ours, alone, *trials, repeats=3)
+    job = f"Predict a million rows, by `predict` (MLflow's check alone takes {alone_s:.2g} s)"
+    yield faster(job, checked_s, min(keras_s), 2)
     yield faster("The same, by `get_raw_model().predict`", raw_s, min(keras_s), 2)
 
 

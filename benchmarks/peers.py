@@ -8,9 +8,11 @@ import io
 import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from sqlalchemy import Engine
@@ -49,14 +51,33 @@ def arrow_and_copy(engine: Engine, files: list[Path]) -> None:
             for channel, at, values in channels:
                 new = (at > newest.get(channel, 0)) & ~np.isnan(values)
                 newest[channel] = at[-1]
-                rows = np.empty(new.sum(), _ROW)
-                fields = 3, 4, channel, 8, (at[new] - _YEAR_2000_S) * 1_000_000, 4, values[new]
-                for name, field in zip(_ROW.names, fields, strict=True):
-                    rows[name] = field
-                stream = b"PGCOPY\n\xff\r\n\0" + bytes(8) + rows.tobytes() + struct.pack(">h", -1)
-                cursor.copy_expert(
-                    "COPY keyed FROM STDIN (FORMAT binary)", io.BytesIO(stream), 1 << 20
-                )
+                _copy(cursor, channel, at[new], values[new])
+
+
+def long_table_and_copy(engine: Engine, file: Path, sensors: list[str]) -> None:
+    """A block at a time, with the next being parsed meanwhile."""
+    types = {"state": pa.float32(), "last_changed": pa.timestamp("s", "UTC")}
+    blocks = pyarrow.csv.open_csv(
+        file,
+        pyarrow.csv.ReadOptions(block_size=4 << 20),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=types),
+    )
+    with engine.begin() as connection, ThreadPoolExecutor(1) as parser:
+        cursor, coming = connection.connection.cursor(), parser.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = parser.submit(next, blocks, None)
+            channels = pc.index_in(block["entity_id"], pa.array(sensors)).to_numpy()
+            at = block["last_changed"].cast(pa.int64()).to_numpy()
+            _copy(cursor, channels, at, block["state"].to_numpy())
+
+
+def _copy(cursor: Any, channels: int | np.ndarray, at_s: np.ndarray, values: np.ndarray) -> None:
+    rows = np.empty(len(values), _ROW)
+    fields = 3, 4, channels, 8, (at_s - _YEAR_2000_S) * 1_000_000, 4, values
+    for name, field in zip(_ROW.names, fields, strict=True):
+        rows[name] = field
+    stream = b"PGCOPY\n\xff\r\n\0" + bytes(8) + rows.tobytes() + struct.pack(">h", -1)
+    cursor.copy_expert("COPY keyed FROM STDIN (FORMAT binary)", io.BytesIO(stream), 1 << 20)
 
 
 def read_csv_and_to_sql(engine: Engine, files: list[Path]) -> None:

@@ -1,4 +1,4 @@
-"""A building system's long table, up to 20 million rows, through `bpm ingest`."""
+"""A building system's long table, of 300 sensors in 100 offices."""
 
 import os
 import time
@@ -9,8 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
+from sqlalchemy import create_engine, text
 
-from benchmarks.timing import Rows, peak_mb, shown
+from benchmarks import peers
+from benchmarks.ingest import load_afresh_s
+from benchmarks.timing import COMPARISON, Rows, faster, medians, peak_mb, seconds, shown
 from tests.commands import BIN
 from tests.labs import LONG_AGO, TestLab
 from tests.sensors.tables.systems import LONG, office_of
@@ -36,22 +39,46 @@ def half_days(rows: int) -> Iterator[pa.Table]:
         )
 
 
+def table_lab(root: Path) -> TestLab:
+    lab = TestLab(root)
+    lab.append(LONG)
+    for room in range(ROOMS):
+        lab.append(office_of(f"room-{room}", *SENSORS[3 * room : 3 * room + 3]))
+    return lab
+
+
+def write_table(lab: TestLab, kind: str, millions: float) -> Path:
+    file = lab.drop(f"bms/history.{kind}", b"")
+    writer = {"csv": pyarrow.csv.CSVWriter, "parquet": pyarrow.parquet.ParquetWriter}[kind]
+    with writer(str(file), next(half_days(10**6)).schema) as writing:
+        for table in half_days(int(millions * 10**6)):
+            writing.write_table(table)
+    os.utime(file, (LONG_AGO, LONG_AGO))
+    return file
+
+
 def measure(scratch: Path) -> Rows:
-    yield "job", "file", "time", "peak memory"
+    lab = table_lab(scratch / "compared")
+    file = write_table(lab, "csv", 10)
+    with lab.open() as opened:
+        engine = create_engine(opened.cluster.database("peer"))
+
+        def peer() -> float:
+            with engine.begin() as connection:
+                connection.execute(text(peers.KEYED_TABLE))
+            return seconds(lambda: peers.long_table_and_copy(engine, file, SENSORS))
+
+        times_s = medians(lambda: load_afresh_s(opened), peer, repeats=3)
+        engine.dispose()
+    yield from COMPARISON
+    yield faster("Ingest a long table of 10 million rows, against pyarrow and COPY", *times_s, 2)
+
+    yield "all of `bpm ingest`", "file", "time", "peak memory"
     yield ("---",) * 4
-    writers = {"csv": pyarrow.csv.CSVWriter, "parquet": pyarrow.parquet.ParquetWriter}
-    for kind, sizes in (("csv", [2]), ("csv", [20, 20.5]), ("parquet", [20])):
-        lab = TestLab(scratch / f"{kind}-{sizes[0]}")
-        lab.append(LONG)
-        for room in range(ROOMS):
-            lab.append(office_of(f"room-{room}", *SENSORS[3 * room : 3 * room + 3]))
+    for kind, sizes in (("csv", [2]), ("csv", [10, 10.5]), ("parquet", [10])):
+        lab = table_lab(scratch / f"{kind}-{sizes[0]}")
         for millions in sizes:
-            file = lab.drop(f"bms/history.{kind}", b"")
-            with writers[kind](str(file), next(half_days(10**6)).schema) as writer:
-                for table in half_days(int(millions * 10**6)):
-                    writer.write_table(table)
-            os.utime(file, (LONG_AGO, LONG_AGO))
-            began = time.perf_counter()
+            file, began = write_table(lab, kind, millions), time.perf_counter()
             peak = peak_mb(BIN / "bpm", "ingest", "--lab", lab.root)
             taken_s = time.perf_counter() - began
             assert lab.value("SELECT count(DISTINCT office) FROM scored_events") == ROOMS

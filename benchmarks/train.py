@@ -23,7 +23,7 @@ SEEDS = (11, 12, 13)
 def measure(_: Path) -> Rows:
     ours_s, ours_error, peer_s, peer_error = np.median([_trial(seed) for seed in SEEDS], axis=0)
     yield from COMPARISON
-    yield faster("Train 11 ratios, against MLPRegressor", ours_s, peer_s, 5)
+    yield faster("Train 11 ratios, against MLPRegressor", ours_s, peer_s, 10)
     yield (
         "The worst ratio's distance from the known answer",
         f"{ours_error:.4f}",

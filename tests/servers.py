@@ -111,11 +111,11 @@ class AirflowApi:
 class Up:
     """A running `bpm up`, and the addresses that it has ever listened on."""
 
-    def __init__(self, lab, environment):
+    def __init__(self, lab, environment, bpm=(BIN / "bpm",)):
         self.lab, self.port, self.mlflow_port = lab, free_port(), free_port()
         ports = "--airflow-port", str(self.port), "--mlflow-port", str(self.mlflow_port)
         self.process = subprocess.Popen(
-            [BIN / "bpm", "up", "--lab", lab.root, *ports],
+            [*bpm, "up", "--lab", lab.root, *ports],
             env={**os.environ, "BPM_MLFLOW_URL": f"http://{HOST_NAME}:{self.mlflow_port}"}
             | environment,
             stdout=subprocess.PIPE,
@@ -143,8 +143,11 @@ class Up:
         assert self.api.finished("bpm_ingest", run["dag_run_id"]) == "success"
         self.rest()
 
-    def rest(self):
+    def rest(self, timeout_s=300, pause_s=1):
         def is_quiet():
+            ingestions = self.api.runs("bpm_ingest")
+            if not (ingestions and all(run["end_date"] for run in ingestions)):
+                return False
             # In this order, because a queued event turns into a run.
             waking = requests.get(
                 f"{self.api.url}/api/v2/dags/bpm_augment/assets/queuedEvents",
@@ -153,4 +156,4 @@ class Up:
             runs = self.api.runs("bpm_augment")
             return not waking.json().get("queued_events") and all(run["end_date"] for run in runs)
 
-        eventually(is_quiet, 300, 1)
+        eventually(is_quiet, timeout_s, pause_s)

@@ -7,7 +7,7 @@ have learned wrongly is drawn once a year for all zones, so more zones do not av
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,14 @@ from bpm_tasks._util.arrays import Floats
 from bpm_tasks.design.occupants import SWEPT_ALPHAS, Levels, Person, Source, log_odds_of
 from bpm_tasks.method.lamp import tabulated
 from bpm_tasks.method.lamp.model import SHIFTS, LampModel
+from bpm_tasks.method.lamp.tabulated import Lamps
 from bpm_tasks.method.lamp.uncalibrated import SHARED_VARIANCE
 
 # Each kind of draw has a stream of its own.
 _ALPHAS, _MIX, _SHARED_ERROR, _OWN_ERROR, _SEATS, _DAYS, _SWITCHES = range(7)
+_LAMPS_KEPT = 600  # Each takes 0.2 MB or more.
+
+ModelOrAlpha = LampModel | float
 
 
 class Seat(NamedTuple):
@@ -43,6 +47,8 @@ class Draws:
         self._cumulative_mixes = mixes.cumsum(axis=1)[:, :-1]
         self._shared_errors = self._rng(_SHARED_ERROR).normal(size=(years, len(SHIFTS)))
         self._log_odds, self._own_doubt = cache(_log_odds), cache(_own_doubt)
+        self._lamps = lru_cache(_LAMPS_KEPT)(self._new_lamps)
+        self._possible_lamp = lru_cache(_LAMPS_KEPT)(self._new_possible_lamp)
 
     def seats(self, zone: str) -> Iterator[Seat]:
         """They go by the zone's name, so that adding a zone changes no other."""
@@ -56,30 +62,35 @@ class Draws:
                 [self._seed, _SWITCHES, name, year],
             )
 
-    def tables(
-        self, seat: Seat, factors: Mapping[str, str], has_timer: bool | None
-    ) -> list[Floats]:
-        """The expected occupant's log odds, the possible one's, and those at each swept α.
+    def lamps(self, seat: Seat, factors: Mapping[str, str], has_timer: bool | None) -> list[Lamps]:
+        """The expected occupant's, the possible one's, and those at the swept αs.
 
         `has_timer` is None if each person keeps the control of their own room.
         """
-
-        expected, possible, levels = seat.expected, seat.possible, tuple(factors.items())
-
-        doubt = possible.source.doubt
-        uncertain = doubt or possible.model(self._alpha(possible, seat))
-        models = [
-            (expected, expected.source.holders_model or self._alpha(expected, seat)),
-            (possible, doubt or self._alpha(possible, seat)),
-            *((expected, alpha) for alpha in self.swept_alphas),
+        person, room = seat.expected, (tuple(factors.items()), has_timer)
+        model = person.source.holders_model or self._alpha(person, seat.year)
+        return [
+            self._lamps(person, (model,), *room),
+            self._possible_lamp(seat.possible, seat.year, *room),
+            *([self._lamps(person, self.swept_alphas, *room)] if self.swept_alphas else []),
         ]
-        tables = [self._log_odds(*each, levels, has_timer) for each in models]
-        tables[1] = tabulated.shifted(tables[1], self._error(possible, uncertain, seat.year))
-        return tables
 
-    def _alpha(self, person: Person, seat: Seat) -> float:
+    def _new_lamps(
+        self, person: Person, models: Sequence[ModelOrAlpha], levels: Levels, has_timer: bool | None
+    ) -> Lamps:
+        return Lamps([self._log_odds(person, each, levels, has_timer) for each in models])
+
+    def _new_possible_lamp(
+        self, person: Person, year: int, levels: Levels, has_timer: bool | None
+    ) -> Lamps:
+        doubt, alpha = person.source.doubt, self._alpha(person, year)
+        table = self._log_odds(person, doubt or alpha, levels, has_timer)
+        error = self._error(person, doubt or person.model(alpha), year)
+        return Lamps([tabulated.shifted(table, error)])
+
+    def _alpha(self, person: Person, year: int) -> float:
         alphas = person.source.alphas
-        return alphas[int(self._alpha_places[seat.year] * len(alphas))]
+        return alphas[int(self._alpha_places[year] * len(alphas))]
 
     def _error(self, person: Person, doubt: LampModel, year: int) -> Floats:
         own = self._rng(_OWN_ERROR, year, self.people.index(person)).normal(size=len(SHIFTS))
@@ -96,7 +107,7 @@ class Draws:
 
 
 def _log_odds(
-    person: Person, model_or_alpha: LampModel | float, levels: Levels, has_timer: bool | None
+    person: Person, model_or_alpha: ModelOrAlpha, levels: Levels, has_timer: bool | None
 ) -> Floats:
     if isinstance(model_or_alpha, LampModel):
         table = log_odds_of(model_or_alpha, levels)

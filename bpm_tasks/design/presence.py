@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from bpm_tasks.sensors.events.decisions import BRIDGED_VACANCY_MS
 
 # A row of entry and exit for each stay, in hours.
 Stays = Floats
-WORKDAYS, WEEKEND_DAYS = 5, 2
+WORKDAYS, WEEKEND_DAYS, WEEK_DAYS = 5, 2, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +27,18 @@ class Presence:
     origin: dict[str, Any]
     days_by_date: Mapping[date, Stays] = field(default_factory=dict)  # These are not drawn.
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         return all(len(days) == 1 for days in self.days_by_weekday)
 
     def draw_year(self, year: Year, rng: np.random.Generator) -> Stays:
         """The logged days are themselves a sample, so each year first resamples them."""
         pools = {id(days): rng.integers(len(days), size=len(days)) for days in self.days_by_weekday}
-        picks = zip(year.weekdays, rng.random(len(year.weekdays)), strict=True)
-        days = []
-        for weekday, draw in picks:
-            logged = self.days_by_weekday[weekday]
-            days.append(logged[pools[id(logged)][int(draw * len(logged))]])
+        draws, days = rng.random(len(year.weekdays)), [as_stays([])] * len(year.weekdays)
+        for weekday, logged in enumerate(self.days_by_weekday):
+            dates = np.flatnonzero(year.weekdays == weekday)
+            picks = pools[id(logged)][(draws[dates] * len(logged)).astype(np.intp)]
+            days[dates[0] :: WEEK_DAYS] = [logged[pick] for pick in picks.tolist()]
         for day, stays in self.days_by_date.items():
             if day.year != year.number:
                 raise UserError(

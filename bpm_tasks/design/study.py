@@ -22,11 +22,20 @@ from bpm_tasks.design.presence import Presence, standard_presence
 from bpm_tasks.design.summary import Band, rounded
 from bpm_tasks.design.timetable import read_timetable
 from bpm_tasks.design.year import Year
-from bpm_tasks.design.years import EXPECTED, KWH, LIT_HOURS, POSSIBLE, ZoneSimulation, ZoneYears
+from bpm_tasks.design.years import (
+    EXPECTED,
+    KWH,
+    LIT_HOURS,
+    POSSIBLE,
+    ZoneSimulation,
+    ZoneYears,
+    all_years,
+)
 from bpm_tasks.design.zone import Zone
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.method.experiment.own_factors import level_positions
+from bpm_tasks.method.lamp import tabulated
 
 TOTAL = "all"  # In place of a zone's name.
 
@@ -58,16 +67,16 @@ class Simulation:
     zone: Callable[[str, str], ZoneSimulation]  # By option and zone.
 
     def run(self) -> "Outcome":
-        pairs = [(option, zone) for option in self.study.options for zone in self.study.zones]
+        options, names = self.study.options, self.study.zones
         years: dict[tuple[str, str], ZoneYears] = {}
-        for done, (option, name) in enumerate(pairs):
-            progress.report("Simulating the years", done / len(pairs))
-            zone = self.study.options[option][name]
-            first = next(each for each, zones in self.study.options.items() if zones[name] is zone)
+        for done, name in enumerate(names):
+            progress.report("Simulating the years", done / len(names))
+            # An option that leaves this zone as it is has the very same `Zone`.
+            distinct = {zones[name]: option for option, zones in options.items()}
             with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
-                years[option, name] = (
-                    years.get((first, name)) or self.zone(option, name).all_years()
-                )
+                found = all_years([self.zone(option, name) for option in distinct.values()])
+            by_zone = dict(zip(distinct, found, strict=True))
+            years |= {(option, name): by_zone[zones[name]] for option, zones in options.items()}
         return Outcome(self, years)
 
 
@@ -127,7 +136,8 @@ def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
     year = Year.lasting(next(iter(files)), lab.settings.timezone, study.calendar_year)
     _check_clocks(zones, lab.settings.zone)
     sources = occupants_of(lab, study.offices, study.alpha)
-    draws, existing = Draws(sources, years, seed), existing_bpm(lab.settings.method)
+    draws = Draws(sources, years, seed)
+    published = tabulated.Lamps([tabulated.lightswitch(existing_bpm(lab.settings.method))])
     presence_of = cache(partial(_chosen_presence, lab))
 
     def simulation(option: str, name: str) -> ZoneSimulation:
@@ -138,7 +148,7 @@ def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
         except UserError as error:
             raise UserError(f"Zone {name} of option {option}: {error}") from None
         presence = {each: presence_of(each.run.office, zone.presence) for each in sources}
-        return ZoneSimulation(name, zone, year, presence, draws, existing)
+        return ZoneSimulation(name, zone, year, presence, draws, published)
 
     for option in study.options:  # A mistake in the last zone should not wait for the others.
         for name in study.zones:

@@ -1,8 +1,9 @@
 """One zone's lamp through many simulated years, under our model and under two simpler ones."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from bpm_tasks.design.year import Year
 from bpm_tasks.design.zone import Zone
 from bpm_tasks.method.factors import DEPARTURE, LONG_LEAVE, SHORT_LEAVE
 from bpm_tasks.method.lamp import chain, tabulated
+from bpm_tasks.method.lamp.lighting import Lighting, hourly_shares
+from bpm_tasks.method.lamp.model import STAY
 from bpm_tasks.method.lamp.steps import Visits
-from bpm_tasks.method.lightswitch import ExistingBpm
+from bpm_tasks.method.lamp.tabulated import Lamps
+from bpm_tasks.method.lightswitch import left_on
 from bpm_tasks.sensors.events.decisions import DEPARTURE_MS, LONG_LEAVE_MS
 
 # The lamps that are run through each year. Those at each swept α lie between the second and third.
@@ -42,77 +46,113 @@ class ZoneSimulation:
     year: Year
     presence: Mapping[Source, Presence]  # A person brings the days of their own office.
     draws: Draws
-    existing: ExistingBpm
-
-    def all_years(self) -> ZoneYears:
-        figures, outside, lit_shares = [], [], np.zeros(self.year.hours)
-        for seat in self.draws.seats(self.name):
-            days = self._days(seat)
-            lamps = self._lamps(seat, days), chain.run_automatic_lamp(days.visits, 0)
-            figures.append(np.concatenate([self._figures(each) for each in lamps]))
-            lit_shares += lamps[0].hourly_shares(self.year.hours)
-            outside.append(days.share_outside(self._observed_lux))
-        return ZoneYears(np.array(figures), lit_shares / len(figures), float(np.mean(outside)))
+    published: Lamps  # Lightswitch-2002.
+    # For each presence, the latest year's visits, and what this zone's daylight makes of them.
+    _lit: dict[Presence, "_InDaylight"] = field(default_factory=dict, init=False, repr=False)
 
     def lit_shares(self, year: int) -> Floats:
         """Of each hour of one year, for the expected occupant."""
         seat = list(self.draws.seats(self.name))[year]
-        return self._lamps(seat, self._days(seat)).hourly_shares(self.year.hours)
+        return hourly_shares([self.one_year(seat, _Calendar(self.year))[1]], self.year.hours)
 
-    def _lamps(self, seat: Seat, days: "_Days") -> chain.Lighting:
-        """All but the one that follows presence."""
-        zone, count = self.zone, len((EXPECTED, POSSIBLE, *self.draws.swept_alphas, EXISTING))
+    def one_year(self, seat: Seat, calendar: "_Calendar") -> tuple[Floats, Lighting, float]:
+        """Each lamp's figures, the expected one's lighting, and the share outside the observed."""
+        zone, presence = self.zone, self.presence[seat.expected.source]
+        visits, count = calendar.visits(presence, seat), len(self.draws.swept_alphas) + 3
+        if presence not in self._lit or self._lit[presence].visits is not visits:
+            self._lit[presence] = self._in_daylight(visits)
+        lit = self._lit[presence]
         if zone.control == "occupancy":
-            lamp = chain.run_automatic_lamp(days.visits, zone.off_after_min / 60)
-            return chain.Lighting(lamp.times_h.repeat(count, 0), lamp.lit.repeat(count, 0))
-        tables = self.draws.tables(seat, zone.factors, zone.control and zone.control == "vacancy")
+            lamps = chain.run_automatic_lamp(visits, zone.off_after_min / 60)
+            figures = self._figures(lamps).repeat(count, 0)
+        else:
+            lamps = self._lamps(seat, lit, calendar.luck(visits, seat), count)
+            figures = self._figures(lamps)
+        return np.concatenate([figures, lit.following_figures]), lamps.first_run(), lit.outside
+
+    def _lamps(self, seat: Seat, lit: "_InDaylight", luck: chain.Luck, count: int) -> Lighting:
+        """All but the one that follows presence."""
+        zone, visits, steps = self.zone, lit.visits, lit.visits.steps
+        ours = self.draws.lamps(seat, zone.factors, zone.control and zone.control == "vacancy")
+        lamps = [*ours, self.published]
         timers_min = [zone.timer_min(seat.expected.source.timer_min)] * count
         timers_min[POSSIBLE] = zone.timer_min(seat.possible.source.timer_min)
-        ours = tabulated.look_up(tables, days.cells)
-        log_odds = np.concatenate([ours, days.published], axis=1, dtype=ours.dtype)
-        off_after_h = np.array([[minutes or np.inf] for minutes in timers_min]) / 60
-        rng = np.random.default_rng(seat.switches_seed)
-        return chain.run_lamp(days.visits, log_odds, off_after_h, rng)
 
-    def _figures(self, lamps: chain.Lighting) -> Floats:
+        at = tabulated.steps_that_count(lamps, steps, lit.cells, luck.at_steps[0])
+        cells, drawn = lit.cells[at], luck.at_steps[0, at]
+        outcomes = np.concatenate([drawn < each.chances.take(cells, 2) for each in lamps], axis=1)
+        exits = np.flatnonzero(steps.kinds[at] > STAY) - 1
+        outcomes[1, -1, exits] = drawn[exits] < lit.left_on[timers_min[-1] is not None]
+        mean_waits_h = np.concatenate([each.mean_waits_h for each in lamps])
+        waits_h = luck.in_absences * mean_waits_h.take(steps.kinds[steps.absences], 1)
+        off_after_h = np.array([[minutes or np.inf] for minutes in timers_min]) / 60
+        return chain.follow(visits, at, outcomes, off_after_h, waits_h)
+
+    def _figures(self, lamps: Lighting) -> Floats:
         zone, lit_hours = self.zone, lamps.lit_hours
         full_hours = lamps.weighted_hours(zone.power_shares) if zone.dim_to_lux else lit_hours
         return np.column_stack([lit_hours, lamps.switch_ons, full_hours * zone.watts / 1000])
 
-    def _days(self, seat: Seat) -> "_Days":
-        source = seat.expected.source
-        presence = self.presence[source]
-        if source not in self._latest_days or not presence.is_fixed:
-            stays = presence.draw_year(self.year, np.random.default_rng(seat.days_seed))
-            visits = visits_of(stays, self.zone.daylight.hourly_lux)
-            has_timer = self.zone.timer_min(source.timer_min) is not None
-            published = chain.lightswitch_log_odds(self.existing, visits, has_timer)
-            self._latest_days[source] = _Days(visits, tabulated.cells_of(visits.steps), published)
-        return self._latest_days[source]
+    def _in_daylight(self, visits: Visits) -> "_InDaylight":
+        steps = replace(visits.steps, daylight=_daylight(self.zone.daylight.hourly_lux))
+        lux, (lowest, highest) = steps.lux[steps.events], self._observed_lux
+        is_outside = (lux < lowest - LOGGER_STEP_LUX) | (lux > highest + LOGGER_STEP_LUX)
+        return _InDaylight(
+            visits,
+            tabulated.cells_of(steps),
+            [left_on(visits.absence_h, has_timer) for has_timer in (False, True)],
+            self._figures(chain.run_automatic_lamp(visits, 0)),
+            float(is_outside.sum() / max(len(lux), 1)),
+        )
 
     @cached_property
-    def _latest_days(self) -> dict[Source, "_Days"]:
-        return {}
-
-    @cached_property
-    def _observed_lux(self) -> Floats:
-        return np.concatenate([source.observed_lux for source in self.presence])
+    def _observed_lux(self) -> tuple[float, float]:
+        observed = np.concatenate([source.observed_lux for source in self.presence])
+        return observed.min(initial=np.inf), observed.max(initial=-np.inf)
 
 
-@dataclass(frozen=True, eq=False)
-class _Days:
-    """One year's presence, and what follows from it whoever is in."""
+def all_years(options: Sequence[ZoneSimulation]) -> list[ZoneYears]:
+    """Of one zone under each of these options, which share each year's presence and luck."""
+    first, calendar = options[0], _Calendar(options[0].year)
+    seats = first.draws.seats(first.name)
+    by_year = [[option.one_year(seat, calendar) for option in options] for seat in seats]
+    results = []
+    for years in zip(*by_year, strict=True):
+        figures, lamps, outside = map(list, zip(*years, strict=True))
+        shares = hourly_shares(lamps, first.year.hours)
+        results.append(ZoneYears(np.array(figures), shares, float(np.mean(outside))))
+    return results
+
+
+class _InDaylight(NamedTuple):
+    """What follows from one year's visits and a zone's daylight, whoever is in."""
 
     visits: Visits
     cells: Codes
-    published: Floats  # The log odds of Lightswitch-2002.
+    left_on: list[Floats]  # Pigg's chance at each exit, without and with a timer.
+    following_figures: Floats  # Of the lamp that follows presence.
+    outside: float  # The share of entries and exits in less or more daylight than was observed.
 
-    def share_outside(self, observed_lux: Floats) -> float:
-        """Of the entries and exits, those in less or more daylight than any that was observed."""
-        lux = self.visits.steps.lux[self.visits.steps.events]
-        lowest, highest = observed_lux.min(initial=np.inf), observed_lux.max(initial=-np.inf)
-        is_outside = (lux < lowest - LOGGER_STEP_LUX) | (lux > highest + LOGGER_STEP_LUX)
-        return float(is_outside.sum() / max(len(lux), 1))
+
+class _Calendar:
+    """Draws one zone's visits and luck, and keeps the latest for its other options."""
+
+    def __init__(self, year: Year) -> None:
+        self._year = year
+        self._visits: dict[Presence, tuple[int, Visits]] = {}
+        self._luck: dict[tuple[Visits, int], chain.Luck] = {}
+
+    def visits(self, presence: Presence, seat: Seat) -> Visits:
+        year = 0 if presence.is_fixed else seat.year
+        if presence not in self._visits or self._visits[presence][0] != year:
+            stays = presence.draw_year(self._year, np.random.default_rng(seat.days_seed))
+            self._visits[presence] = year, visits_of(stays, np.zeros(self._year.hours))
+        return self._visits[presence][1]
+
+    def luck(self, visits: Visits, seat: Seat) -> chain.Luck:
+        if (key := (visits, seat.year)) not in self._luck:
+            self._luck = {key: chain.Luck.drawn(visits, np.random.default_rng(seat.switches_seed))}
+        return self._luck[key]
 
 
 def visits_of(stays: Stays, hourly_lux: Floats) -> Visits:
@@ -125,6 +165,10 @@ def visits_of(stays: Stays, hourly_lux: Floats) -> Visits:
         until_h=np.append(entry_h, hours)[1:],
         exit_situation=kinds[np.digitize(away_ms, [LONG_LEAVE_MS, DEPARTURE_MS])],
         absence_h=away_ms / HOUR_MS,
-        # An hour's value stands for its middle.
-        daylight=(np.linspace(0.5, hours - 0.5, hours), hourly_lux),
+        daylight=_daylight(hourly_lux),
     )
+
+
+def _daylight(hourly_lux: Floats) -> tuple[Floats, Floats]:
+    """An hour's value stands for its middle."""
+    return np.arange(0.5, len(hourly_lux), dtype=np.float64), hourly_lux

@@ -7,7 +7,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +20,8 @@ from bpm_tasks.lab.tracking import mlflow_client
 from tests.commands import bpm
 from tests.design.samples import epw, lines
 from tests.labs import TestLab, u12
+from tests.upgrade.release import unpack_release
 
-RELEASE = "6ec0cf1"
-CHECKOUT = Path(__file__).resolve().parents[2]
 OFFICES = "room-210", "pinned"
 
 pytestmark = pytest.mark.server
@@ -45,10 +43,7 @@ class Release:
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
     code, folder = tmp_path_factory.mktemp("code"), tmp_path_factory.mktemp("released")
-    packed = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
-    assert packed.returncode == 0, f"This test needs the commit {RELEASE}: git fetch --unshallow"
-    with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as files:
-        files.extractall(code)
+    unpack_release(code)
     # Python looks in a script's own folder first, so there it finds the release's package.
     script = shutil.copy(Path(__file__).with_name("made_by_0_1_0.py"), code)
     subprocess.run([sys.executable, script, folder], check=True, capture_output=True)

@@ -3,14 +3,15 @@
 Log odds of a lit lamp after each step are held as `[was_lit, run, step]`.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from bpm_tasks._util.arrays import Flags, Floats
+from bpm_tasks._util.arrays import Codes, Flags, Floats
 from bpm_tasks.method import lightswitch
 from bpm_tasks.method.contexts import Contexts
-from bpm_tasks.method.factors import LIGHT_BEFORE
+from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE
+from bpm_tasks.method.lamp.lighting import Lighting
 from bpm_tasks.method.lamp.model import (
     ABSENCES,
     STAY,
@@ -20,40 +21,7 @@ from bpm_tasks.method.lamp.model import (
     total_shift,
 )
 from bpm_tasks.method.lamp.steps import Visits
-from bpm_tasks.method.table import logit
-
-
-@dataclass(frozen=True, eq=False)
-class Lighting:
-    """The lamp's state from each time until the next, with a row for each run."""
-
-    times_h: Floats
-    lit: Flags
-
-    @property
-    def lit_hours(self) -> Floats:
-        return np.asarray(self._lit_spans_h().sum(axis=1))
-
-    @property
-    def switch_ons(self) -> Floats:
-        return np.asarray((np.diff(self.lit, prepend=False) & self.lit).sum(axis=1), np.float64)
-
-    def weighted_hours(self, hourly_weights: Floats) -> Floats:
-        """The lit hours, with each hour from 0 counting for so much."""
-        so_far = np.append(0, np.cumsum(hourly_weights))
-        spans = np.diff(np.interp(self.times_h, np.arange(len(so_far)), so_far))
-        return np.asarray((spans * self.lit[:, :-1]).sum(axis=1))
-
-    def hourly_shares(self, hours: int) -> Floats:
-        """The share of each hour from 0 in which the first run's lamp is lit."""
-        if not self.lit.size:
-            return np.zeros(hours)
-        so_far_h = np.append(0, np.cumsum(self._lit_spans_h()[0]))
-        shares = np.diff(np.interp(np.arange(hours + 1), self.times_h[0], so_far_h))
-        return np.asarray(shares.clip(0, 1))
-
-    def _lit_spans_h(self) -> Floats:
-        return np.asarray(np.diff(self.times_h) * self.lit[:, :-1])
+from bpm_tasks.method.table import expit, logit
 
 
 def model_log_odds(model: LampModel, visits: Visits) -> Floats:
@@ -96,24 +64,45 @@ def lightswitch_log_odds(
 ) -> Floats:
     """Lightswitch-2002 around this curve. Unlike our models, it is told each absence's length."""
     steps = visits.steps
-    chances = np.ones((2, 1, len(steps.kinds)))
-    chances[0, 0, steps.exits] = chances[0, 0, steps.absences] = 0
-    chances[0, 0, steps.entries] = switch_on(steps.lux[steps.entries])
-    stay_lux = steps.lux[steps.by_kind[STAY]]
-    chances[0, 0, steps.by_kind[STAY]] = np.where(
+    chances = lightswitch_chances(switch_on, steps.kinds, steps.lux)
+    chances[1, steps.exits] = lightswitch.left_on(visits.absence_h, has_timer)
+    return logit(chances[:, None])
+
+
+def lightswitch_chances(switch_on: lightswitch.ExistingBpm, kinds: Codes, lux: Floats) -> Floats:
+    """As `[was_lit, step]`, but for a lit lamp at an exit, which goes by the absence's length."""
+    chances = np.array([np.zeros(len(kinds)), np.ones(len(kinds))])
+    chances[0, kinds == ENTRY] = switch_on(lux[kinds == ENTRY])
+    stay_lux = lux[kinds == STAY]
+    chances[0, kinds == STAY] = np.where(
         stay_lux < lightswitch.DARKNESS_LUX, 1, lightswitch.switched_on_in_stay(stay_lux)
     )
-    chances[1, 0, steps.exits] = lightswitch.left_on(visits.absence_h, has_timer)
-    return logit(chances)
+    return chances
 
 
 def run_automatic_lamp(visits: Visits, off_after_h: float) -> Lighting:
     """On at every entry, and off so long after every exit."""
-    off_h = visits.exit_h + off_after_h
-    stays_lit = (off_h >= visits.until_h) & np.roll(visits.follows_on, -1)
-    times_h = np.column_stack([visits.entry_h, np.minimum(off_h, visits.until_h)])
-    lit = np.column_stack([np.ones(len(visits), bool), stays_lit])
-    return Lighting(times_h.reshape(1, -1), lit.reshape(1, -1))
+    off_h = np.minimum(visits.exit_h + off_after_h, visits.until_h)
+    goes_off = (off_h < visits.until_h) | ~visits.is_followed
+    on_h = visits.entry_h[np.roll(goes_off, 1)]
+    return Lighting(1, np.zeros(len(on_h), np.intp), on_h, off_h[goes_off])
+
+
+class Luck(NamedTuple):
+    """With one row, every run is given the same."""
+
+    at_steps: Floats  # The lamp is lit after a step if this is under its chance.
+    in_absences: Floats  # How long a lamp that was left on lasts, in units of its mean.
+
+    @classmethod
+    def drawn(cls, visits: Visits, rng: np.random.Generator, runs: int = 1) -> Self:
+        at_steps = rng.random((runs, len(visits.steps.kinds)))
+        return cls(at_steps, rng.exponential(size=(runs, len(visits))))
+
+
+def mean_wait_h(log_odds_in_absence: Floats) -> Floats:
+    """Until a cleaner or a sweep switches off."""
+    return np.asarray(STEP_H / np.logaddexp(0, -log_odds_in_absence))
 
 
 def run_lamp(
@@ -126,42 +115,51 @@ def run_lamp(
 ) -> Lighting:
     """`off_after_h` is infinite without a timer.
 
-    A visit that follows on from no other starts from its `lit_before`, or else unlit. With one
-    run and several rows of `log_odds`, each row is given the same luck.
+    A visit that follows on from no other starts from its `lit_before`, or else unlit.
     """
-    steps = visits.steps
-    # A logistic draw is under some log odds with just the chance that they stand for.
-    lit_if_unlit, lit_if_lit = rng.logistic(size=(runs, len(steps.kinds))) < log_odds
-
-    # The absence's step is moved to when a timer, a cleaner or a sweep switches off, if any does.
-    steps_per_switch = 1 / np.logaddexp(0, -log_odds[1][:, steps.absences])
-    waits_h = rng.exponential(size=(runs, len(visits))) * steps_per_switch * STEP_H
-    off_h = visits.exit_h + np.where(np.isfinite(off_after_h), off_after_h, waits_h)
-    lit_if_unlit[:, steps.absences] = False
-    lit_if_lit[:, steps.absences] = (off_h >= visits.until_h) & np.roll(visits.follows_on, -1)
+    steps, luck = visits.steps, Luck.drawn(visits, rng, runs)
+    outcomes = luck.at_steps < expit(log_odds)
     if lit_before is not None:
         found_lit = steps.entries[lit_before & ~visits.follows_on]
-        lit_if_unlit[:, found_lit] = lit_if_lit[:, found_lit]
-
-    is_kept = _may_change(lit_if_unlit, lit_if_lit)
-    is_kept[steps.absences] = True
-    times_h = np.tile(steps.times_h[is_kept], (len(lit_if_lit), 1))
-    times_h[:, np.cumsum(is_kept)[steps.absences] - 1] = np.minimum(off_h, visits.until_h)
-    return Lighting(times_h, _states(lit_if_unlit[:, is_kept], lit_if_lit[:, is_kept]))
+        outcomes[0][:, found_lit] = outcomes[1][:, found_lit]
+    waits_h = luck.in_absences * mean_wait_h(log_odds[1][:, steps.absences])
+    return follow(visits, np.arange(len(steps.kinds)), outcomes, off_after_h, waits_h)
 
 
-def _may_change(lit_if_unlit: Flags, lit_if_lit: Flags) -> Flags:
-    """Nearly all steps of a stay keep the state, or light a lamp that the step before has lit."""
-    lights = lit_if_unlit & lit_if_lit
-    is_idle = lit_if_lit & ~lit_if_unlit
-    is_idle[:, 1:] |= lights[:, 1:] & lights[:, :-1]
-    return np.asarray(~is_idle.all(axis=0))
+def follow(
+    visits: Visits, at: Codes, outcomes: Flags, off_after_h: float | Floats, waits_h: Floats
+) -> Lighting:
+    """`outcomes[was_lit, run]` says if the lamp is lit after each of the steps `at`.
+
+    These are in order, and take in every absence. The steps that are left out change nothing.
+    A lamp that is left on goes off by the timer, or without one, after its wait.
+    """
+    steps, runs = visits.steps, outcomes.shape[1]
+    off_h = visits.exit_h + np.where(np.isfinite(off_after_h), off_after_h, waits_h)
+    absences = np.flatnonzero(steps.kinds[at] > STAY)
+    outcomes[0][:, absences] = False
+    outcomes[1][:, absences] = (off_h >= visits.until_h) & visits.is_followed
+
+    # Every run ends unlit, so they can be laid end to end, and then ons and offs take turns.
+    lit = _states(*outcomes.reshape(2, -1))
+    changes = np.flatnonzero(lit != np.append(False, lit[:-1]))
+    run = changes[::2] // max(len(at), 1)
+    on_steps, off_steps = (at[changes[first::2] - run * len(at)] for first in (0, 1))
+    in_absence_h = np.minimum(off_h, visits.until_h).take(
+        run * len(visits) + steps.visit[off_steps]
+    )
+    off_h = np.where(steps.kinds[off_steps] > STAY, in_absence_h, steps.times_h[off_steps])
+    return Lighting(runs, run, steps.times_h[on_steps], off_h)
 
 
 def _states(lit_if_unlit: Flags, lit_if_lit: Flags) -> Flags:
-    """Each step sets the state, keeps it, or flips it. So no loop over the steps is needed."""
-    flipped = np.logical_xor.accumulate(lit_if_unlit & ~lit_if_lit, axis=1)
-    sets = lit_if_unlit == lit_if_lit
-    last_set = np.maximum.accumulate(np.where(sets, np.arange(sets.shape[1]), -1), axis=1)
-    before_flips = (last_set >= 0) & np.take_along_axis(lit_if_lit ^ flipped, last_set, axis=1)
-    return np.asarray(before_flips ^ flipped)
+    """Each step is joined to the one before it, then to the pair before those, and so on.
+
+    That ends once no state hangs on anything earlier, so no loop over the steps is needed.
+    """
+    lit, hangs, reach = lit_if_unlit.copy(), lit_if_unlit ^ lit_if_lit, 1
+    while hangs[reach:].any():
+        lit[reach:] ^= hangs[reach:] & lit[:-reach]
+        hangs[reach:] = hangs[reach:] & hangs[:-reach]
+        reach *= 2
+    return lit

@@ -33,6 +33,10 @@ class Visits:
         return np.asarray(self.entry_h == np.append(np.nan, self.until_h)[:-1])
 
     @cached_property
+    def is_followed(self) -> Flags:
+        return np.roll(self.follows_on, -1)
+
+    @cached_property
     def steps(self) -> "Steps":
         # The tolerance keeps a stay of a whole number of steps from gaining one by rounding.
         in_stay = np.ceil((self.exit_h - self.entry_h) / STEP_H - 1e-6).astype(np.intp) - 1
@@ -45,8 +49,7 @@ class Visits:
         kinds = np.full(len(visit), STAY)
         kinds[entries], kinds[exits] = ENTRY, self.exit_situation
         kinds[absences] = np.where(self.exit_situation == DEPARTURE, NIGHT, ON_LEAVE)
-        lux = np.interp(times_h, *self.daylight) if len(self) else times_h
-        return Steps(times_h, kinds, lux, visit, entries, exits, absences)
+        return Steps(times_h, kinds, self.daylight, visit, entries, exits, absences)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +58,16 @@ class Steps:
 
     times_h: Floats
     kinds: Codes
-    lux: Floats
+    daylight: tuple[Floats, Floats]
     visit: Codes
     # Where each visit's steps of these kinds are:
     entries: Codes
     exits: Codes
     absences: Codes
+
+    @cached_property
+    def lux(self) -> Floats:
+        return np.interp(self.times_h, *self.daylight) if len(self.times_h) else self.times_h
 
     @cached_property
     def events(self) -> Codes:

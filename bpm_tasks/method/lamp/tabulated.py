@@ -3,14 +3,15 @@
 A table is held as `[was_lit, kind, cell]`.
 """
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, reduce
 
 import numpy as np
 
 from bpm_tasks._util.arrays import Codes, Floats
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.factors import ENTRY, LIGHT_BEFORE
+from bpm_tasks.method.lamp.chain import lightswitch_chances, mean_wait_h
 from bpm_tasks.method.lamp.model import (
     EXIT_SHIFTS,
     NIGHT,
@@ -21,7 +22,12 @@ from bpm_tasks.method.lamp.model import (
     total_shift,
 )
 from bpm_tasks.method.lamp.steps import Steps
-from bpm_tasks.method.lightswitch import DARKNESS_LUX, left_on_by_kind, switched_on_in_stay
+from bpm_tasks.method.lightswitch import (
+    DARKNESS_LUX,
+    ExistingBpm,
+    left_on_by_kind,
+    switched_on_in_stay,
+)
 from bpm_tasks.method.table import expit, logit
 
 # The first cell is darkness. Each other is 2% wide, and the last is beyond full sunlight.
@@ -46,13 +52,13 @@ def tabulate(model: LampModel, levels: Mapping[str, int]) -> Floats:
 
 
 def shifted(table: Floats, shifts: Floats) -> Floats:
-    return np.asarray(table + (_terms() @ shifts).reshape(_SHAPE))
+    return np.asarray(table + (shifts @ _terms()).reshape(_SHAPE))
 
 
 @cache
 def _terms() -> Floats:
     was_lit, kinds, cells = np.indices(_SHAPE).reshape(3, -1)
-    return term_matrix(kinds, was_lit == 1, _LUX[cells])
+    return term_matrix(kinds, was_lit == 1, _LUX[cells]).T.copy()
 
 
 def with_own_stays(table: Floats) -> Floats:
@@ -90,7 +96,29 @@ def cells_of(steps: Steps) -> Codes:
     )
 
 
-def look_up(tables: list[Floats], cells: Codes) -> Floats:
-    """As `[was_lit, table, step]`."""
-    stacked = np.stack(tables, axis=1, dtype=np.float32).reshape(2, len(tables), -1)
-    return np.asarray(stacked.take(cells, axis=2))
+def lightswitch(switch_on: ExistingBpm) -> Floats:
+    """Lightswitch-2002, but for a lit lamp at an exit, which goes by the absence's length."""
+    kinds, cells = np.indices(_SHAPE[1:]).reshape(2, -1)
+    return logit(lightswitch_chances(switch_on, kinds, _LUX[cells])).reshape(_SHAPE)
+
+
+class Lamps:
+    """The tables of several lamps, as chances. A cell is as `cells_of` numbers it."""
+
+    def __init__(self, tables: Sequence[Floats]) -> None:
+        log_odds = np.stack(tables, axis=1)
+        self.chances = expit(log_odds).reshape(2, len(tables), -1)  # [was_lit, lamp, cell]
+        self.mean_waits_h = mean_wait_h(log_odds[1, :, :, 0])  # [lamp, kind]
+        # Between these two, luck changes none of the lamps. Under the third, it lights them all.
+        self.most_if_unlit = self.chances[0].max(axis=0)
+        self.least_if_lit = self.chances[1].min(axis=0)
+        self.least = np.minimum(self.chances[0].min(axis=0), self.least_if_lit)
+
+
+def steps_that_count(lamps: Sequence[Lamps], steps: Steps, cells: Codes, luck: Floats) -> Codes:
+    """Nearly all steps of a stay keep the state, or light a lamp that the step before has lit."""
+    counts = luck < reduce(np.maximum, (each.most_if_unlit for each in lamps)).take(cells)
+    counts |= luck >= reduce(np.minimum, (each.least_if_lit for each in lamps)).take(cells)
+    lights = luck < reduce(np.minimum, (each.least for each in lamps)).take(cells)
+    counts[1:] &= ~(lights[1:] & lights[:-1])
+    return np.flatnonzero(counts | (steps.kinds != STAY))

@@ -7,6 +7,7 @@ from bpm_tasks.design.years import visits_of
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.factors import FACTORS
 from bpm_tasks.method.lamp import chain
+from bpm_tasks.method.lamp.lighting import hourly_shares
 from bpm_tasks.method.lamp.model import SHIFTS, LampModel
 from bpm_tasks.method.lightswitch import lightswitch_table
 from bpm_tasks.method.table import expit, logit
@@ -35,10 +36,10 @@ def test_each_step_starts_from_the_state_that_the_last_one_left(seed):
     for if_unlit, if_lit in outcomes[:, 0].T[:-1]:
         expected.append(lit := if_lit if lit else if_unlit)
     halfway_h = (visits.steps.times_h[1:] + visits.steps.times_h[:-1]) / 2
-    found = lighting.lit[0, np.searchsorted(lighting.times_h[0], halfway_h) - 1]
+    found = np.searchsorted(lighting.on_h, halfway_h) > np.searchsorted(lighting.off_h, halfway_h)
     lasts = np.diff(visits.steps.times_h) > 0
     assert found[lasts].tolist() == np.array(expected, bool)[lasts].tolist()
-    assert lighting.hourly_shares(HOURS).sum() == pytest.approx(lighting.lit_hours[0])
+    assert hourly_shares([lighting], HOURS).sum() == pytest.approx(lighting.lit_hours[0])
 
 
 @quickly
