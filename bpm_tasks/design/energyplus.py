@@ -1,14 +1,17 @@
 """A year's lighting as the two files that EnergyPlus takes: schedules, and their objects."""
 
+import csv
+import io
 from collections.abc import Mapping
 
-import pandas as pd
+import numpy as np
 
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.design.year import Year
 from bpm_tasks.design.zone import Zone
 
+_TIME = "hour_start_standard_time"
 _LONGEST_NAME = 100
 # IDF has no quoting: these end a field, end an object and begin a comment.
 _SYNTAX = ",;!"
@@ -16,8 +19,12 @@ _OLDEST_VERSION = "22.1"  # The first whose Schedule:File can ignore daylight sa
 
 
 def schedule_csv(year: Year, hourly_shares: Mapping[str, Floats]) -> str:
-    starts = pd.Index(year.hour_starts.strftime("%Y-%m-%d %H:%M"), name="hour_start_standard_time")
-    return pd.DataFrame(hourly_shares, starts).to_csv(float_format="%.6f", lineterminator="\n")
+    """pandas would take three times as long over the numbers."""
+    csv.writer(header := io.StringIO(), lineterminator="\n").writerow([_TIME, *hourly_shares])
+    starts, shares = year.hour_starts.strftime("%Y-%m-%d %H:%M"), [*hourly_shares.values()]
+    line = "%s" + ",%.6f" * len(shares) + "\n"
+    rows = zip(starts, np.column_stack(shares).tolist(), strict=True)
+    return header.getvalue() + "".join(line % (start, *row) for start, row in rows)
 
 
 def lights_idf(year: Year, zones: Mapping[str, Zone], schedule_file: str) -> str:

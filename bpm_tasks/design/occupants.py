@@ -1,22 +1,18 @@
 """Who may sit in a zone: the occupants of logged offices, or an experiment's participants."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, partial
-from typing import Any, Literal
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from bpm_tasks._util.arrays import Floats
+from bpm_tasks.design.people import SWEPT_ALPHAS, AlphaSource, Person, Source
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.existing import existing_bpm
-from bpm_tasks.method.experiment.own_factors import level_positions
 from bpm_tasks.method.experiment.people import Participant, participants
-from bpm_tasks.method.factors import Factors
-from bpm_tasks.method.lamp import tabulated
 from bpm_tasks.method.lamp.model import LampModel
 from bpm_tasks.method.lamp.uncalibrated import uncalibrated_model
-from bpm_tasks.method.table import ChanceTable, expit, logit
+from bpm_tasks.method.table import ChanceTable
 from bpm_tasks.models.experiments import office_experiment
 from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.lookup import chosen_model
@@ -24,64 +20,7 @@ from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.alias import current_holder
 from bpm_tasks.models.promotion.history import latest_decision
 
-# The ratios at which every study is run again, to show how much hangs on α.
-SWEPT_ALPHAS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _ANY_ALPHA = tuple(step / 10 for step in range(11))
-
-Levels = tuple[tuple[str, str], ...]  # Each factor's name, and its level.
-AlphaSource = Literal["office", "user", "holder", "other offices", "drawn"]
-
-
-@dataclass(frozen=True, eq=False)
-class Person:
-    """`model(alpha)` is their lamp's model, with what the evidence leaves open of it."""
-
-    source: "Source"
-    model: Callable[[float], LampModel]
-    is_participant: bool
-
-    def log_odds(self, alpha: float, factors: Levels) -> Floats:
-        if not self.is_participant:
-            return log_odds_of(self.model(alpha), factors)
-        own = expit(tabulated.with_own_stays(log_odds_of(self.model(1), factors)))
-        return logit(alpha * own + (1 - alpha) * expit(log_odds_of(self.model(0), factors)))
-
-
-@lru_cache(maxsize=256)
-def log_odds_of(model: LampModel, factors: Levels) -> Floats:
-    return tabulated.tabulate(model, level_positions(model.factors, dict(factors)))
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """One office of a study, and how its people are modelled."""
-
-    run: OfficeRun
-    alpha_from: AlphaSource
-    alphas: tuple[float, ...]  # Each year takes one of them.
-    can_sweep: bool
-    factors: Factors
-    observed_lux: Floats  # The daylight of the decisions behind its models.
-    decisions: dict[str, int]  # How many of them the office and the experiment gave.
-    timer_min: float | None = None  # That of its own room.
-    # Where the office itself chose the model: that one, and the one that says how sure it is.
-    holder: ModelKey | None = None
-    doubt: LampModel | None = None
-    people: list[Person] = field(default_factory=list)
-
-    @property
-    def holders_model(self) -> LampModel | None:
-        return self.run.models.lamp_model(self.holder) if self.holder else None
-
-    @cached_property
-    def replay(self) -> dict[str, Any] | None:
-        """How its registered model fared on the office's own days, if there are both."""
-        if not (self.decisions["office"] and (training := self.run.state.training)):
-            return None
-        ratios = self.run.models.updated_bpms(training)
-        model = self.holder or next((each for each in ratios if (each.alpha,) == self.alphas), None)
-        assessment = model and self.run.scoring(training).assess(model)
-        return assessment["replay"] if assessment else None
 
 
 def occupants_of(lab: Lab, offices: Sequence[str], alpha: float | None) -> list[Source]:
@@ -112,8 +51,13 @@ def _source(run: OfficeRun, alpha: float | None) -> Source:
         can_sweep = {0, 1} <= ratios.keys()
         doubt = run.scoring(run.current_training()).doubt_of(key) if is_judged else None
 
+    # Those that a year may draw, and those of the sweep, which a participant mixes from its ends.
+    swept = (0, 1) if has_participants else SWEPT_ALPHAS if can_sweep else ()
+    wanted = {*(() if is_judged else alphas), *swept}
+    holder = holder if is_judged else None
     source = Source(
-        run,
+        run.office,
+        holder.training if holder else run.state.training,
         alpha_from,
         alphas,
         can_sweep,
@@ -121,11 +65,27 @@ def _source(run: OfficeRun, alpha: float | None) -> Source:
         np.concatenate([office_lux, *(each.levels_lux for each in tested)]),
         {"office": len(office_lux), "experiment": sum(int(each.trials.sum()) for each in tested)},
         record.timer_min(),
-        holder if is_judged else None,
+        holder,
+        run.models.lamp_model(holder) if holder else None,
         doubt,
+        _replay(run, holder, alphas) if len(office_lux) else None,
     )
-    source.people.extend(Person(source, cache(model), has_participants) for model in models)
+    source.people.extend(
+        Person(source, {alpha: model(alpha) for alpha in wanted}, has_participants)
+        for model in models
+    )
     return source
+
+
+def _replay(
+    run: OfficeRun, holder: ModelKey | None, alphas: tuple[float, ...]
+) -> dict[str, Any] | None:
+    if not (training := run.state.training):
+        return None
+    ratios = run.models.updated_bpms(training)
+    model = holder or next((each for each in ratios if (each.alpha,) == alphas), None)
+    assessment = model and run.scoring(training).assess(model)
+    return assessment["replay"] if assessment else None
 
 
 def _participants_model(participant: Participant, alpha: float) -> LampModel:

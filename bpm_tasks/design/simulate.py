@@ -50,14 +50,14 @@ def simulate(
     simulation = prepare(lab, study, years=years, seed=seed)
     idf = energyplus.lights_idf(simulation.year, {office: zone}, _SCHEDULE)
     outcome, (source,) = simulation.run(), simulation.sources
-    figures, one = outcome.figures(_ONLY), simulation.zone(_ONLY, _ONLY)
+    figures, one = outcome.figures(_ONLY), simulation.zones[_ONLY, _ONLY]
     lit_hours = figures[:, EXPECTED, LIT_HOURS]
     shown = int(np.abs(lit_hours - lit_hours.mean()).argmin())
     swept = zip(simulation.draws.swept_alphas, figures[:, SWEPT].mean(axis=0), strict=True)
     summary = {
         "office": office,
         "model": {
-            "training": source.holder.training if source.holder else source.run.state.training,
+            "training": source.training,
             "alpha": rounded(sum(source.alphas) / len(source.alphas)),
             "calibrated": bool(source.holder and source.holder.calibration),
             "sees_lamp": source.factors.sees_lamp,

@@ -1,9 +1,10 @@
 """A study: each option's zones, through the same years with the same people."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -14,10 +15,12 @@ from threadpoolctl import threadpool_limits
 from bpm_tasks._util import progress
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.processes import in_processes, process_count
 from bpm_tasks.design.daylight.timeline import UTC_AS_LOCAL
 from bpm_tasks.design.draws import Draws
 from bpm_tasks.design.measured import TooFewDaysError, measured_presence
-from bpm_tasks.design.occupants import Source, occupants_of
+from bpm_tasks.design.occupants import occupants_of
+from bpm_tasks.design.people import Source
 from bpm_tasks.design.presence import Presence, standard_presence
 from bpm_tasks.design.summary import Band, rounded
 from bpm_tasks.design.timetable import read_timetable
@@ -38,6 +41,8 @@ from bpm_tasks.method.experiment.own_factors import level_positions
 from bpm_tasks.method.lamp import tabulated
 
 TOTAL = "all"  # In place of a zone's name.
+_STEP = "Simulating the years"
+_LEAST_ZONE_YEARS_EACH = 3000
 
 
 @dataclass(frozen=True)
@@ -64,20 +69,28 @@ class Simulation:
     year: Year
     sources: list[Source]
     draws: Draws
-    zone: Callable[[str, str], ZoneSimulation]  # By option and zone.
+    zones: Mapping[tuple[str, str], ZoneSimulation]  # By option and zone.
 
     def run(self) -> "Outcome":
-        options, names = self.study.options, self.study.zones
-        years: dict[tuple[str, str], ZoneYears] = {}
-        for done, name in enumerate(names):
-            progress.report("Simulating the years", done / len(names))
-            # An option that leaves this zone as it is has the very same `Zone`.
-            distinct = {zones[name]: option for option, zones in options.items()}
-            with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
-                found = all_years([self.zone(option, name) for option in distinct.values()])
-            by_zone = dict(zip(distinct, found, strict=True))
-            years |= {(option, name): by_zone[zones[name]] for option, zones in options.items()}
-        return Outcome(self, years)
+        # Options that leave a zone alike have the very same simulation of it.
+        by_zone = [
+            list(dict.fromkeys(self.zones[option, name] for option in self.study.options))
+            for name in self.study.zones
+        ]
+        zone_years = self.draws.years * sum(map(len, by_zone))
+        count = min(process_count(zone_years, _LEAST_ZONE_YEARS_EACH), len(by_zone))
+        found = in_processes(_simulate, by_zone, count, _STEP) if count > 1 else _simulate(by_zone)
+        years = dict(zip(chain(*by_zone), chain(*found), strict=True))
+        return Outcome(self, {pair: years[each] for pair, each in self.zones.items()})
+
+
+def _simulate(by_zone: Sequence[Sequence[ZoneSimulation]]) -> list[list[ZoneYears]]:
+    found = []
+    with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
+        for done, options in enumerate(by_zone):
+            progress.report(_STEP, done / len(by_zone))
+            found.append(all_years(options))
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,24 +149,24 @@ def prepare(lab: Lab, study: Study, *, years: int, seed: int) -> Simulation:
     year = Year.lasting(next(iter(files)), lab.settings.timezone, study.calendar_year)
     _check_clocks(zones, lab.settings.zone)
     sources = occupants_of(lab, study.offices, study.alpha)
-    draws = Draws(sources, years, seed)
+    draws = Draws(sources, years, len(study.zones), seed)
     published = tabulated.Lamps([tabulated.lightswitch(existing_bpm(lab.settings.method))])
     presence_of = cache(partial(_chosen_presence, lab))
 
-    def simulation(option: str, name: str) -> ZoneSimulation:
-        zone = study.options[option][name]
-        try:
-            for source in sources:
-                level_positions(source.factors, zone.factors)
-        except UserError as error:
-            raise UserError(f"Zone {name} of option {option}: {error}") from None
-        presence = {each: presence_of(each.run.office, zone.presence) for each in sources}
-        return ZoneSimulation(name, zone, year, presence, draws, published)
-
-    for option in study.options:  # A mistake in the last zone should not wait for the others.
-        for name in study.zones:
-            simulation(option, name)
-    return Simulation(study, year, sources, draws, simulation)
+    simulations: dict[tuple[str, str], ZoneSimulation] = {}
+    made: dict[tuple[str, Zone], ZoneSimulation] = {}
+    for option, own in study.options.items():
+        for name, zone in own.items():
+            try:
+                for source in sources:
+                    level_positions(source.factors, zone.factors)
+            except UserError as error:
+                raise UserError(f"Zone {name} of option {option}: {error}") from None
+            presence = {each: presence_of(each.office, zone.presence) for each in sources}
+            simulations[option, name] = made.setdefault(
+                (name, zone), ZoneSimulation(name, zone, year, presence, draws, published)
+            )
+    return Simulation(study, year, sources, draws, simulations)
 
 
 def _check_clocks(zones: list[Zone], site: ZoneInfo) -> None:

@@ -31,8 +31,13 @@ class Posterior(NamedTuple):
     log_evidence: float  # The data's chance under the prior. The better model has the higher.
 
 
-def fit_logistic(trials: Trials, prior_mean: Floats, prior_deviation: Floats) -> Posterior:
-    """Laplace's approximation, around the peak that Newton's method finds."""
+def fit_logistic(
+    trials: Trials, prior_mean: Floats, prior_deviation: Floats, start: Floats | None = None
+) -> Posterior:
+    """Laplace's approximation, around the peak that Newton's method finds.
+
+    There is one peak, so a `start` that is near it only saves steps.
+    """
     terms, offset, successes, tries = trials
 
     def log_posterior(coefficients: Floats) -> float:
@@ -40,12 +45,13 @@ def fit_logistic(trials: Trials, prior_mean: Floats, prior_deviation: Floats) ->
         penalty = (((coefficients - prior_mean) / prior_deviation) ** 2).sum() / 2
         return float(successes @ log_odds - tries @ np.logaddexp(0, log_odds) - penalty)
 
-    coefficients, reached = prior_mean, log_posterior(prior_mean)
+    coefficients = prior_mean if start is None else start
+    reached, prior_precision = log_posterior(coefficients), np.diag(prior_deviation**-2)
     for _ in range(_MOST_STEPS):
         chances = expit(offset + terms @ coefficients)
-        precision = information(terms, tries, chances) + np.diag(prior_deviation**-2)
+        precision = information(terms, tries, chances) + prior_precision
         gradient = terms.T @ (successes - tries * chances)
-        gradient -= (coefficients - prior_mean) / prior_deviation**2
+        gradient -= prior_precision @ (coefficients - prior_mean)
         step = np.linalg.solve(precision, gradient)
         if gradient @ step < 1e-8:
             break

@@ -15,9 +15,9 @@ from bpm_tasks.models.run_options import RunOptions
 BATCHES, MOST_IN_A_BATCH = 6, 25
 
 
-def in_batches(*groups: Sequence[str], count: int = BATCHES) -> list[list[str]]:
-    """About `count` of them, or more for very many offices. No batch mixes groups."""
-    size = min(math.ceil(sum(map(len, groups)) / count), MOST_IN_A_BATCH) or 1
+def in_batches(*groups: Sequence[str]) -> list[list[str]]:
+    """About `BATCHES` of them, or more for very many offices. No batch mixes groups."""
+    size = min(math.ceil(sum(map(len, groups)) / BATCHES), MOST_IN_A_BATCH) or 1
     return [list(group[at : at + size]) for group in groups for at in range(0, len(group), size)]
 
 

@@ -1,6 +1,8 @@
 -- Evenly spaced readings need no list of their times, which was most of a segment's bytes.
 -- Where `step_ms` is set, `offsets_ms` holds the first alone.
 ALTER TABLE bpm.segments ADD step_ms integer;
+-- The kept readings again, compressed, for Python to fetch.
+ALTER TABLE bpm.segments ADD packed bytea, ALTER packed SET STORAGE EXTERNAL;
 
 CREATE INDEX ON bpm.placements (office);
 

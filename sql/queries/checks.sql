@@ -58,11 +58,8 @@ SELECT
     s.logger, s.quantity, s.series_id, s.first_at, s.last_at,
     (SELECT e.paths[1] FROM bpm.exports AS e WHERE e.sha256 = s.sha256) AS file,
     CAST(1000 * date_part('epoch', g.midnight) AS bigint) AS ms,
-    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
-    array_send(g.thousandths) AS thousandths,
-    array_send(g.hidden_offsets_ms) AS hidden_offsets_ms,
-    array_send(g.hidden_thousandths) AS hidden_thousandths
+    g.packed, g.offsets_ms, g.thousandths, g.hidden_offsets_ms, g.hidden_thousandths
 FROM overlapping AS s
-INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+INNER JOIN bpm.segments_as_bytes AS g ON s.series_id = g.series_id
 WHERE g.series_id = ANY(ARRAY(SELECT series_id FROM overlapping))
 ORDER BY s.logger, s.quantity, s.first_at, s.sha256, g.midnight;

@@ -113,10 +113,9 @@ ORDER BY p.logger, p.since, s.quantity;
 -- name: arrays
 SELECT
     (1000 * date_part('epoch', g.midnight))::bigint AS ms,
-    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
-    array_send(g.thousandths) AS thousandths
+    g.packed, g.offsets_ms, g.thousandths
 FROM bpm.series AS s
-INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+INNER JOIN bpm.segments_as_bytes AS g ON s.series_id = g.series_id
 WHERE s.logger = :logger AND s.quantity = :quantity
     AND s.last_at >= :since AND s.first_at < :until
     AND g.midnight > :since - interval '24 hours' AND g.midnight < :until

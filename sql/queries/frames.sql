@@ -4,11 +4,10 @@ SELECT
     p.place, s.quantity, s.serial,
     greatest(p.since, :since) AS since, least(p.until, :until) AS until,
     (1000 * date_part('epoch', g.midnight))::bigint AS midnight_ms,
-    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
-    array_send(g.thousandths) AS thousandths
+    g.packed, g.offsets_ms, g.thousandths
 FROM bpm.placements AS p
 INNER JOIN bpm.series AS s ON p.logger = s.logger
-INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+INNER JOIN bpm.segments_as_bytes AS g ON s.series_id = g.series_id
 WHERE p.office = :office
     AND p.place = coalesce(:place, p.place) AND s.quantity = coalesce(:quantity, s.quantity)
     AND s.last_at >= :since AND s.first_at < :until

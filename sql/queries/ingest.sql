@@ -92,12 +92,9 @@ RETURNING series_id;
 -- name: segments
 SELECT
     s.series_id, s.resolution, s.early_ms, s.first_at, s.last_at, s.sha256, g.midnight, g.conflicts,
-    g.step_ms, array_send(g.offsets_ms) AS offsets_ms,
-    array_send(g.thousandths) AS thousandths,
-    array_send(g.hidden_offsets_ms) AS hidden_offsets_ms,
-    array_send(g.hidden_thousandths) AS hidden_thousandths
+    g.packed, g.offsets_ms, g.thousandths, g.hidden_offsets_ms, g.hidden_thousandths
 FROM bpm.series AS s
-INNER JOIN bpm.segments AS g ON s.series_id = g.series_id
+INNER JOIN bpm.segments_as_bytes AS g ON s.series_id = g.series_id
 WHERE s.logger = :logger AND s.quantity = :quantity AND g.midnight = ANY(CAST(:midnights AS timestamptz[]))
     AND s.last_at >= (SELECT min(m) FROM unnest(CAST(:midnights AS timestamptz[])) AS m);
 
@@ -107,8 +104,8 @@ WHERE (series_id, midnight) IN (SELECT * FROM unnest(:series_ids, :midnights));
 
 -- name: copy_segments
 COPY bpm.segments (
-    series_id, midnight, offsets_ms, step_ms, thousandths, hidden_offsets_ms, hidden_thousandths,
-    conflicts
+    series_id, midnight, offsets_ms, step_ms, thousandths, packed, hidden_offsets_ms,
+    hidden_thousandths, conflicts
 ) FROM STDIN (FORMAT binary);
 
 -- name: outdate

@@ -36,8 +36,9 @@ replaced AS (
     UPDATE metrics AS m SET value = logged.value, is_nan = logged.is_nan, timestamp = :now_ms
     FROM logged
     INNER JOIN latest_metrics AS l ON logged.run_uuid = l.run_uuid AND logged.key = l.key
-    WHERE l.step = :step AND (m.key, m.timestamp, m.step, m.run_uuid, m.value, m.is_nan)
-        = (l.key, l.timestamp, l.step, l.run_uuid, l.value, l.is_nan)
+    WHERE l.run_uuid = ANY(ARRAY(SELECT DISTINCT run_uuid FROM logged)) AND l.step = :step
+        AND (m.key, m.timestamp, m.step, m.run_uuid, m.value, m.is_nan)
+            = (l.key, l.timestamp, l.step, l.run_uuid, l.value, l.is_nan)
     RETURNING m.run_uuid, m.key
 ),
 

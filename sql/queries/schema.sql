@@ -2,7 +2,7 @@
 -- For this transaction alone, because PgBouncer drops a connection's settings or lends them to others.
 -- A lock is an idle transaction that lasts as long as its work, so no time-out may end it.
 SELECT
-    set_config('timezone', :timezone, true),
+    set_config('timezone', :lab_timezone, true),
     set_config('jit', 'off', true),
     set_config('idle_in_transaction_session_timeout', '0', true);
 
@@ -34,7 +34,8 @@ INSERT INTO bpm.migrations (name) SELECT unnest(:names) ON CONFLICT DO NOTHING;
 -- Every view and function that any release's sql/views has made. A retired one stays listed.
 DROP FUNCTION IF EXISTS public.readings_between;
 DROP VIEW IF EXISTS
-    bpm.quiet_loggers, bpm.unplaced_readings, public.conflicts, public.decisions, public.events,
+    bpm.quiet_loggers, bpm.segments_as_bytes, bpm.unplaced_readings,
+    public.conflicts, public.decisions, public.events,
     public.findings, public.light_states, public.lost_files, public.readings,
     public.rejected_files, public.scored_events, public.traced_readings, public.unlisted_loggers;
 

@@ -35,3 +35,13 @@ RETURNS SETOF public.readings LANGUAGE sql STABLE AS $$
     WHERE utc_day > since - interval '24 hours' AND utc_day < until
         AND observed_at >= since AND observed_at < until
 $$;
+
+-- Segments as Python reads them: see `lab/warehouse/segments.py`.
+CREATE OR REPLACE VIEW bpm.segments_as_bytes AS
+SELECT
+    series_id, midnight, conflicts, packed,
+    CASE WHEN packed IS NULL THEN array_send(offsets_ms) END AS offsets_ms,
+    CASE WHEN packed IS NULL THEN array_send(thousandths) END AS thousandths,
+    array_send(hidden_offsets_ms) AS hidden_offsets_ms,
+    array_send(hidden_thousandths) AS hidden_thousandths
+FROM bpm.segments;

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from bpm_tasks._util.times import HOUR_MS, to_ms
 from bpm_tasks.design.measured import measured_presence, whole_days
 from bpm_tasks.design.presence import Presence, as_stays, standard_presence
+from bpm_tasks.design.visits import visits_of
 from bpm_tasks.design.year import Year
-from bpm_tasks.design.years import visits_of
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.factors import DEPARTURE, FACTORS, LONG_LEAVE, SHORT_LEAVE
 from bpm_tasks.method.lamp import chain, tabulated

@@ -91,7 +91,7 @@ def _without_remarks(cells: Cells, rows: Codes, above: list[list[str]]) -> Codes
     return rows[
         [
             not (
-                re.match("#(?![A-Z/0]+[!?]?$)", cell)
+                (cell[:1] == "#" and re.match("#(?![A-Z/0]+[!?]?$)", cell))
                 or (cell == header[0] and cells.row(row) == header)
             )
             for row, cell in zip(rows, cells.column(rows, 0), strict=True)

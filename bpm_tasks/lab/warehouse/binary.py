@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bpm_tasks._util.times import to_ms
 
-Field = int | datetime | NDArray[np.int32] | None
+Field = int | bytes | datetime | NDArray[np.int32]
 
 _INT4_OID = 23
 _NULL = -1  # In place of a field's length.
@@ -17,8 +17,8 @@ _ARRAY_HEADER_BYTES = 20
 _YEAR_2000_MS = 946_684_800_000
 
 
-def copy_rows(rows: Iterable[Sequence[Field]]) -> bytes:
-    """A binary COPY stream of integer, timestamptz and integer[] columns."""
+def copy_rows(rows: Iterable[Sequence[Field | None]]) -> bytes:
+    """A binary COPY stream of integer, bytea, timestamptz and integer[] columns."""
     parts = [b"PGCOPY\n\xff\r\n\0", struct.pack(">ii", 0, 0)]
     for row in rows:
         parts.append(struct.pack(">h", len(row)))
@@ -28,7 +28,9 @@ def copy_rows(rows: Iterable[Sequence[Field]]) -> bytes:
     return b"".join([*parts, struct.pack(">h", -1)])
 
 
-def _encode(field: int | datetime | NDArray[np.int32]) -> bytes:
+def _encode(field: Field) -> bytes:
+    if isinstance(field, bytes):
+        return field
     if isinstance(field, int):
         return struct.pack(">i", field)
     if isinstance(field, datetime):

@@ -38,6 +38,13 @@ def _statement(name: str) -> TextClause:
     return text(query_text(name))
 
 
+@cache
+def _alone(name: str) -> TextClause:
+    """PostgreSQL takes statements that are sent together as one transaction."""
+    isolation = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+    return text("\n".join([isolation, query_text("schema.begin"), query_text(name)]))
+
+
 def check_names() -> list[str]:
     return sorted(path.stem for path in SQL.glob("checks/*.sql"))
 
@@ -104,24 +111,25 @@ class Warehouse:
             connection.execution_options(isolation_level=isolation)
             with connection.begin():
                 transaction = Transaction(connection)
-                transaction.run("schema.begin", timezone=self.timezone)
+                transaction.run("schema.begin", lab_timezone=self.timezone)
                 yield transaction
 
     def rows(self, query: str, /, **values: Any) -> list[Row]:
-        with self.transaction() as transaction:
-            return transaction.rows(query, **values)
+        """Of a query that is a transaction of its own, which takes one trip to the server."""
+        with self._engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            result = connection.execute(_alone(query), {**values, "lab_timezone": self.timezone})
+            return list(result) if result.returns_rows else []
 
     def row(self, query: str, /, **values: Any) -> Row | None:
-        with self.transaction() as transaction:
-            return transaction.row(query, **values)
+        return next(iter(self.rows(query, **values)), None)
 
     def value(self, query: str, /, **values: Any) -> Any:
-        with self.transaction() as transaction:
-            return transaction.run(query, **values).scalar_one()
+        ((value,),) = self.rows(query, **values)
+        return value
 
     def run(self, query: str, /, **values: Any) -> None:
-        with self.transaction() as transaction:
-            transaction.run(query, **values)
+        self.rows(query, **values)
 
     def frame(self, query: str, /, **values: Any) -> "pd.DataFrame":
         with self.transaction() as transaction:

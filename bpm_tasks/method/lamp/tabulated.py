@@ -90,7 +90,8 @@ def with_other_control(table: Floats, has_timer: bool) -> Floats:
 
 def cells_of(steps: Steps) -> Codes:
     """Each step's place in a table whose last two axes are one."""
-    above_darkness = np.log(np.maximum(steps.lux / DARKNESS_LUX, 0.5)) / _CELL_WIDTH
+    lux = steps.lux.astype(np.float32)  # Its logarithm is several times quicker.
+    above_darkness = np.log(np.maximum(lux / DARKNESS_LUX, 0.5)) / _CELL_WIDTH
     return np.asarray(
         steps.kinds * _CELLS + (above_darkness + 1).clip(0, _CELLS - 1).astype(np.intp)
     )
@@ -107,7 +108,8 @@ class Lamps:
 
     def __init__(self, tables: Sequence[Floats]) -> None:
         log_odds = np.stack(tables, axis=1)
-        self.chances = expit(log_odds).reshape(2, len(tables), -1)  # [was_lit, lamp, cell]
+        # As [was_lit, lamp, cell]. `expit` takes several times as long.
+        self.chances = 1 / (1 + np.exp(-log_odds.clip(min=-100).reshape(2, len(tables), -1)))
         self.mean_waits_h = mean_wait_h(log_odds[1, :, :, 0])  # [lamp, kind]
         # Between these two, luck changes none of the lamps. Under the third, it lights them all.
         self.most_if_unlit = self.chances[0].max(axis=0)

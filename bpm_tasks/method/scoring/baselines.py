@@ -65,8 +65,14 @@ def logistic_regression(events: pd.DataFrame, factors: Factors) -> Floats:
         for deviations in itertools.product([4.0], [2.0], [0.1, 0.7, 3.0], [0.1, 1.5])
     ]
     folds, predicted = pd.factorize(events["day"])[0] % FOLDS, np.empty(len(events))
+    starts = [0 * each for each in priors]
     for fold in np.unique(folds):
-        fits = (fit_logistic(trials.rows(folds != fold), 0 * each, each) for each in priors)
-        best = max(fits, key=lambda fit: fit.log_evidence)
+        others = trials.rows(folds != fold)
+        pairs = zip(priors, starts, strict=True)
+        fits = [fit_logistic(others, 0 * prior, prior, start) for prior, start in pairs]
+        starts, best = (
+            [fit.coefficients for fit in fits],
+            max(fits, key=lambda fit: fit.log_evidence),
+        )
         predicted[folds == fold] = expit(terms[folds == fold] @ best.coefficients)
     return predicted

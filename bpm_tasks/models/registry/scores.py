@@ -114,13 +114,13 @@ def log_figures(run: OfficeRun, training: str, svgs: Mapping[str, str]) -> None:
         with mlflow_client(run.lab) as client, tempfile.TemporaryDirectory() as scratch:
             for name, svg in svgs.items():
                 Path(scratch, f"{name}.svg").write_text(svg, "utf-8")
-            for old in client.list_artifacts(run_id, "figures"):
+            location = client.get_run(run_id).info.artifact_uri
+            files = get_artifact_repository(location, client.tracking_uri)
+            for old in files.list_artifacts("figures"):
                 file = Path(old.path)
                 if file.stem in _FIGURES and not Path(scratch, file.name).exists():
-                    location = client.get_run(run_id).info.artifact_uri
-                    files = get_artifact_repository(location, client.tracking_uri)
                     files.delete_artifacts(old.path)
-            client.log_artifacts(run_id, scratch, "figures")
+            files.log_artifacts(scratch, "figures")
 
 
 def _log_versions(

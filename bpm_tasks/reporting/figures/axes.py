@@ -56,7 +56,7 @@ class Axis:
     def share(self, values: ArrayLike) -> Floats:
         """How far along the axis each value lies. One beyond an end is put at that end."""
         ends = self.low, self.high
-        clipped = np.clip(np.atleast_1d(np.asarray(values, float)), min(ends), max(ends))
+        clipped = np.minimum(np.maximum(np.array(values, float, ndmin=1), min(ends)), max(ends))
         at, (low, high) = (np.log(clipped), np.log(ends)) if self.is_log else (clipped, ends)
         return np.asarray((at - low) / (high - low))
 

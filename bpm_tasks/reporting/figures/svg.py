@@ -8,6 +8,9 @@ import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,9 +68,9 @@ class Chart:
     def line(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
         """It is broken wherever `y` is NaN."""
         points, command = [], "M"
-        for across, down in zip(self._across(x), self._down(y), strict=True):
-            points.append("" if np.isnan(down) else f"{command}{across:.1f} {down:.1f}")
-            command = "M" if np.isnan(down) else "L"
+        for across, down in zip(self._across(x).tolist(), self._down(y).tolist(), strict=True):
+            points.append("" if isnan(down) else f"{command}{across:.1f} {down:.1f}")
+            command = "M" if isnan(down) else "L"
         self._marks.append(_tag("path", d="".join(points), fill="none", **style))
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style) -> None:
@@ -92,9 +95,12 @@ class Chart:
 
     def on_hover(self, edges: Floats, tips: Iterable[str]) -> None:
         """Text for each upright strip between two edges. Marks drawn later have their own."""
-        strip = {"class": "strip", "fill": ACCENT, "fill_opacity": 0}
-        for low, high, tip in zip(edges[:-1], edges[1:], tips, strict=True):
-            self.box([low, high], [self.y.low, self.y.high], strip, tip)
+        strips = (
+            f'<rect class="strip" x="{left:.1f}" y="{self._top}" width="{right - left:.1f}" '
+            f'height="{self.height}">{_tip(tip)}</rect>'
+            for (left, right), tip in zip(pairwise(self._across(edges).tolist()), tips, strict=True)
+        )
+        self._marks.append(_tag("g", "".join(strips), fill=ACCENT, fill_opacity=0))
 
     def cells(self, darkness: Floats) -> None:
         """Fill the plot with `[row, column]`, from 0 to 1 and upwards. NaN is hatched."""
@@ -107,7 +113,9 @@ class Chart:
         look = {"preserveAspectRatio": "none", "style": "image-rendering:pixelated"}
         self._marks.append(_tag("image", href=url, height=self.height, **place, **look))
 
+    @cached_property
     def drawing(self) -> Drawing:
+        """Marks that are added after this are not shown."""
         middle, parts = (self.left + self._right) / 2, []
         for row, line in enumerate(self.title.splitlines(), start=1):
             # A wide chart scrolls on a phone, where its middle is out of sight.
@@ -149,7 +157,7 @@ class Figure:
     @property
     def html(self) -> Markup:
         keys = "".join(_svg(_key(*each)) for each in self.legend.items())
-        charts = "".join(_svg(chart.drawing()) for chart in self.charts)
+        charts = "".join(_svg(chart.drawing) for chart in self.charts)
         kind = "charts wide" if self.charts[0].width == WIDE else "charts"
         return Markup(f'<div class="legend">{keys}</div><div class="{kind}">{charts}</div>')
 
@@ -158,7 +166,7 @@ class Figure:
         """As one SVG, with the legend and the charts in rows."""
         placed, top, widest = [], 0.0, 0.0
         keys = [_key(*each) for each in self.legend.items()]
-        for group in (keys, [chart.drawing() for chart in self.charts]):
+        for group in (keys, [chart.drawing for chart in self.charts]):
             left, tallest = 0.0, 0.0
             for drawing in group:
                 if left + drawing.width > WIDE:
@@ -213,4 +221,4 @@ def _tag(name: str, inner: str = "", /, **attributes: Any) -> str:
 
 
 def _value(value: object) -> str:
-    return f"{round(value, 2):g}" if isinstance(value, float) else escape(value)
+    return f"{round(float(value), 2):g}" if isinstance(value, float) else escape(value)

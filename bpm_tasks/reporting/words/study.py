@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bpm_tasks.design.occupants import Source
+from bpm_tasks.design.people import Source
 from bpm_tasks.design.study import Outcome
 from bpm_tasks.design.summary import INTERVAL
 from bpm_tasks.design.years import EXPECTED, KWH, POSSIBLE, SWEPT
@@ -44,7 +44,7 @@ def describe_warnings(outcome: Outcome) -> Iterator[str]:
     """What a reader must know before trusting the figures."""
     zones = [zone for option in outcome.study.options.values() for zone in option.values()]
     for source in outcome.simulation.sources:
-        office = source.run.office
+        office = source.office
         if source.replay and source.replay["misses"]:
             whose = f"{office}: " if len(outcome.simulation.sources) > 1 else ""
             yield whose + of_replay(source.replay)
@@ -84,7 +84,7 @@ def describe_basis(outcome: Outcome) -> Iterator[str]:
     origins = (
         presence.origin
         for pair in outcome.years
-        for presence in simulation.zone(*pair).presence.values()
+        for presence in simulation.zones[pair].presence.values()
     )
     yield from dict.fromkeys(
         f"Presence: {origin['description']}. {origin.get('reason', '')}".strip()
@@ -108,10 +108,10 @@ def describe_basis(outcome: Outcome) -> Iterator[str]:
 
 def _who(source: Source) -> str:
     if source.holder:
-        return f"The occupant of {source.run.office} follows its augmented BPM."
+        return f"The occupant of {source.office} follows its augmented BPM."
     count = len(source.people)
     people = f"{count} participants" if count > 1 else "experiment"
-    return f"The occupants are modelled on the {people} of {source.run.office}."
+    return f"The occupants are modelled on the {people} of {source.office}."
 
 
 def _alpha(source: Source) -> str:

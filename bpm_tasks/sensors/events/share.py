@@ -1,5 +1,7 @@
 """The lamp's share of a desk's light at one moment, whatever level the lamp is set to."""
 
+from statistics import median, quantiles
+
 import numpy as np
 
 from bpm_tasks._util.arrays import Floats, Times
@@ -43,9 +45,14 @@ def _usual_lux(steps: LampSteps) -> float:
     """A lamp that takes minutes to warm up shows its whole output only when it is switched off."""
     ons_lux, offs_lux = steps.lux[steps.is_on], steps.lux[~steps.is_on]
     is_warming = min(len(ons_lux), len(offs_lux)) >= _LEAST_WARMING_STEPS and (
-        np.quantile(offs_lux, 0.25) > _WARMING_RATIO * np.quantile(ons_lux, 0.75)
+        _quartiles(offs_lux)[0] > _WARMING_RATIO * _quartiles(ons_lux)[1]
     )
-    return max(float(np.median(offs_lux if is_warming else steps.lux)), 0.0)
+    return max(median((offs_lux if is_warming else steps.lux).tolist()), 0.0)
+
+
+def _quartiles(values: Floats) -> list[float]:
+    """The lower and the upper. On so few values, NumPy takes ten times as long."""
+    return quantiles(values.tolist(), method="inclusive")[::2]
 
 
 def _sure_levels_lux(steps: LampSteps) -> Floats:
@@ -57,7 +64,7 @@ def _sure_levels_lux(steps: LampSteps) -> Floats:
     slack_lux = _ALIKE_SHARE * np.abs(steps.lux) + LEAST_LUX
     is_calm = steps.drift_lux <= slack_lux
     is_matched = (np.diff(steps.stretches) == 1) & (np.abs(np.diff(steps.lux)) <= slack_lux[1:])
-    is_small_into_dark = (steps.lower_lux <= slack_lux) & (steps.lux <= np.median(steps.lux))
+    is_small_into_dark = (steps.lower_lux <= slack_lux) & (steps.lux <= median(steps.lux.tolist()))
     is_sure = np.append(False, is_matched & is_calm[:-1]) | is_small_into_dark
     return np.asarray(steps.lux[is_sure & is_calm & ~steps.is_on])
 

@@ -9,7 +9,7 @@ import numpy as np
 from bpm_tasks._util.times import DAY_MS, from_ms, to_ms
 from bpm_tasks.lab.warehouse.binary import copy_rows, integers
 from bpm_tasks.lab.warehouse.database import Transaction
-from bpm_tasks.lab.warehouse.segments import packed, unpacked
+from bpm_tasks.lab.warehouse.segments import columns, unpacked
 from bpm_tasks.sensors.events.states import NO_VALUE
 from bpm_tasks.sensors.ingest.merge import Segment, Series, merge, split_into_days
 from bpm_tasks.sensors.ingest.outcome import Outcome
@@ -130,8 +130,7 @@ def _merge_days(
         (
             segment.series.series_id,
             from_ms(segment.midnight_ms),
-            *packed(segment.offsets_ms),
-            segment.thousandths,
+            *columns(segment.offsets_ms, segment.thousandths),
             segment.hidden_offsets_ms,
             segment.hidden_thousandths,
             segment.conflicts,

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bpm_tasks.design.years import visits_of
+from bpm_tasks.design.visits import visits_of
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.factors import FACTORS
 from bpm_tasks.method.lamp import chain
