@@ -18,9 +18,9 @@ test: setup  ## Every test, on the real parts
 test-fast: .venv/installed  ## The tests that need no server, less the few slow ones
 	$(PYTEST) -n 2 --dist worksteal -m "not server and not slow" $(ARGS)
 
-faults: setup  ## The long form of the fault suite, then ten minutes of fuzzing
-	FAULT_ROUNDS=13 $(BIN)/pytest -n 2 tests/faults tests/reporting/test_one_story.py
-	$(BIN)/python -m tests.faults.fuzz 600
+faults: setup  ## The long form of the fault suite, then five minutes of fuzzing for each reader
+	FAULT_ROUNDS=13 $(BIN)/pytest -n 2 tests/faults tests/upgrade tests/reporting/test_one_story.py
+	printf '%s\n' export table daylight | xargs -P 3 -I READER $(BIN)/python -m tests.faults.fuzz READER 300
 
 floors: setup  ## The quick tests and the demo, on the lowest version of each direct dependency
 	rm -rf .floors && $(BIN)/uv venv --quiet --python $(BIN)/python .floors

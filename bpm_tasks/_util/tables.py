@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+import zipfile
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -12,6 +13,7 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.names import name_key
 from bpm_tasks._util.numbers import NUMBER_BY_DECIMAL_MARK, decimal_marks
 from bpm_tasks._util.text import decode
+from bpm_tasks._util.workbooks import BROKEN_ZIP, limit_passed
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 DELIMITERS = ",;\t|"
@@ -103,6 +105,7 @@ def grids(data: bytes) -> Iterator[Grid]:
     """Each way to see the bytes as rows of cells: one for each sheet, or for each delimiter."""
     try:
         if data.startswith(WORKBOOK_SIGNATURES):
+            _check_size(data)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
@@ -118,11 +121,17 @@ def grids(data: bytes) -> Iterator[Grid]:
             lines = io.StringIO(text, newline=None)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             yield [list(map(clean, row)) for row in reader]
-    except (CalamineError, csv.Error) as error:
+    except (CalamineError, csv.Error, *BROKEN_ZIP) as error:
         raise UserError(
             "The table cannot be read: it is damaged, locked or another kind of file. "
             "Save it as CSV or xlsx."
         ) from error
+
+
+def _check_size(workbook: bytes) -> None:
+    is_zip = workbook.startswith(WORKBOOK_SIGNATURES[0])
+    if is_zip and (limit := limit_passed(zipfile.ZipFile(io.BytesIO(workbook)))):
+        raise UserError(f"The workbook is too large: it has more than {limit}. Save it as CSV.")
 
 
 def cell_text(cell: object) -> str:

@@ -2,24 +2,21 @@
 
 import csv
 import io
-import re
 import zipfile
-import zlib
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import IO, Any
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from bpm_tasks._util.workbooks import BROKEN_ZIP, limit_passed
 from bpm_tasks.exports.columns import has_channel
 from bpm_tasks.exports.errors import ExportError, damaged
-from bpm_tasks.exports.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, check_size
+from bpm_tasks.exports.limits import too_large
 from bpm_tasks.exports.preamble import HEAD_LINES, is_header, is_stamp_heading, stated_serial
 
-_CELL_REFERENCE = re.compile(rb"""\br=["']([A-Z]+)(\d{1,9})["']""")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-_CHUNK_BYTES = 2**20
-_BROKEN = (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, ValueError, RuntimeError)
+_BROKEN = (CalamineError, *BROKEN_ZIP)
 
 
 def read_sheets(content: bytes) -> dict[str, list[list[Any]]]:
@@ -86,27 +83,5 @@ def _check_unpacked_size(content: bytes) -> None:
                 "not_an_export",
                 "This is a zip archive, not an .xlsx workbook. Unpack it, or save it as CSV.",
             )
-        parts = archive.infolist()
-        check_size(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes unpacked")
-        cells = 0
-        for part in parts:
-            with archive.open(part) as stream:
-                cells += _rectangle_cells(stream)
-        check_size(cells, MAX_WORKBOOK_CELLS, "cells, counting the empty ones between")
-
-
-def _rectangle_cells(part: IO[bytes]) -> int:
-    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
-    width = height = 0
-    overlap = b""
-    while chunk := part.read(_CHUNK_BYTES):
-        if references := _CELL_REFERENCE.findall(overlap + chunk):
-            columns, rows = zip(*references, strict=True)
-            width = max(width, *map(_column_number, set(columns)))
-            height = max(height, *map(int, set(rows)))
-        overlap = chunk[-32:]
-    return width * height
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[:-5:-1]))
+        if limit := limit_passed(archive):
+            raise too_large(limit)

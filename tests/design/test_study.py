@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bpm_tasks
 from bpm_tasks._util.errors import UserError
 from bpm_tasks.design.study_file import read_study
+from bpm_tasks.design.years import EXPECTED, LIT_HOURS, SWEPT
 from tests.design.energyplus import WEATHER, lighting_kwh, needs_energyplus
 from tests.design.studies import ZONES, add_design, against_the_truth, study
 
@@ -74,6 +76,17 @@ def test_the_totals_band_narrows_with_more_zones_but_keeps_the_shared_doubt(lab)
     widths = (results["kwh_high"] - results["kwh_low"]) / results["kwh"]
     one = widths["base"].drop("all").median()
     assert one / 4 < widths["base", "all"] < one / 1.5
+
+
+def test_many_zones_shared_among_processes_give_the_same_and_a_sweep_near_it(lab, monkeypatch):
+    zones = "".join(DIM.replace("zones.dim", f"zones.z{number}") for number in range(10))
+    (file := lab.root / "study.toml").write_text(f'office = "new"\nwatts = 1\nalpha = 1\n{zones}')
+    with bpm_tasks.open_lab(lab.root) as opened:
+        alone = opened.study(file, years=24)
+        monkeypatch.setattr("bpm_tasks.design.study.process_count", lambda *_: 2)
+        assert opened.study(file, years=24).results.equals(alone.results)
+    lit_hours = alone.figures("base")[..., LIT_HOURS].mean(axis=0)
+    assert lit_hours[SWEPT][-1] == pytest.approx(lit_hours[EXPECTED], rel=0.02)
 
 
 def test_a_zones_factor_moves_its_result(lab):

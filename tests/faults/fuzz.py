@@ -1,13 +1,16 @@
-"""Mutates exports and tables of every kind, which the readers must read soundly or refuse.
+"""Mutates exports, tables and daylight files, which the readers must read soundly or refuse.
 
-`python -m tests.faults.fuzz SECONDS [FIRST_SEED]` prints the seed of each file that breaks it.
+`python -m tests.faults.fuzz export|table|daylight SECONDS [FIRST_SEED]` prints the seed of each
+file that breaks that reader.
 """
 
 import io
 import itertools
+import json
 import random
 import re
 import sys
+import tempfile
 import time
 import tomllib
 import traceback
@@ -19,17 +22,24 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 
+from bpm_tasks._util.errors import UserError
+from bpm_tasks.design.daylight import read_daylight
 from bpm_tasks.exports import ExportError, read_export
 from bpm_tasks.sensors.events.states import NO_VALUE
 from bpm_tasks.sensors.tables.containment import RowDigests
 from bpm_tasks.sensors.tables.suggestion import lines_to_paste
 from bpm_tasks.sensors.tables.survey import is_other_table, survey
+from tests.design.daylight.test_matrices import MATRICES
+from tests.design.daylight.test_tables import LAYOUTS
+from tests.design.samples import SEASONAL_LUX, epw
 from tests.exports.writer import DIALECTS, regular_times, write_export
 from tests.labs import ux90
 from tests.sensors.tables import layouts
 from tests.sensors.tables.systems import QUANTITIES
 
+DAYLIGHT = {**LAYOUTS, **MATRICES, "weather": epw}
 TOKENS = (
     *(b",", b";", b"\t", b'"', b"\r", b"\n", b"\0", b" ", b"-", b"/", b":", b".", b"(", b")"),
     *(
@@ -66,9 +76,9 @@ def samples():
 def mutate(content, rng):
     for _ in range(rng.choice([1, 1, 2, 3, 8])):
         at = rng.randrange(min(len(content), rng.choice([300, 10**9])) + 1)
-        words = list(re.finditer(rb"\w+", content))
-        lines = content.splitlines(keepends=True) or [b""]
-        match rng.randrange(7):
+        kind, lines = rng.randrange(7), content.splitlines(keepends=True) or [b""]
+        words = list(re.finditer(rb"\w+", content)) if kind in (1, 2) else []
+        match kind:
             case 0:
                 content = content[:at] + rng.choice(TOKENS) + content[at + rng.randrange(4) :]
             case 1 if words:
@@ -157,12 +167,48 @@ def check_table(seed):
     return bool(channels)
 
 
+@cache
+def daylight_sample(kind):
+    if kind == "workbook":
+        book = openpyxl.Workbook()
+        for row in [["hour", "desk"], *enumerate(SEASONAL_LUX.tolist())]:
+            book.active.append(row)
+        book.save(saved := io.BytesIO())
+        return saved.getvalue()
+    content = DAYLIGHT[kind]()
+    return content.encode() if isinstance(content, str) else content
+
+
+def check_daylight(seed):
+    """Does what `bpm daylight` and a study do with it. Returns whether it gave a year."""
+    rng = random.Random(seed)
+    kind = rng.choice([*DAYLIGHT, "workbook"])
+    factor, sensor = ("2%", None) if kind == "weather" else (None, rng.choice([None, "1"]))
+    content = daylight_sample(kind)
+    if seed % 2 or kind == "workbook":
+        content = mutant(content, rng)
+    else:  # A year that has lost a line is refused early. One changed byte gets further.
+        at = rng.randrange(rng.choice([200, len(content)]))
+        content = content[:at] + rng.choice([*TOKENS, *[b"7"] * 10]) + content[at + 1 :]
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="error"):
+        (file := Path(scratch, "daylight")).write_bytes(content)
+        try:
+            lux, origin = read_daylight(file, factor, sensor)
+        except UserError:
+            return False
+    assert len(lux) in (8760, 8784)
+    assert np.all((lux >= 0) & (lux <= 2e6))
+    json.dumps(origin, allow_nan=False)
+    return True
+
+
 if __name__ == "__main__":
-    seconds, first = float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
+    check = {"export": check_export, "table": check_table, "daylight": check_daylight}[sys.argv[1]]
+    seconds, first = float(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 0
     deadline, read, places = time.monotonic() + seconds, 0, set()
     for seed in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count(first)):
         try:
-            read += (check_export if seed % 2 else check_table)(seed // 2)
+            read += check(seed)
         except BaseException as error:  # A panic in the workbook library is no Exception.
             if isinstance(error, KeyboardInterrupt):
                 raise

@@ -3,13 +3,11 @@
 `make faults` repeats each kind with more seeds.
 """
 
-import json
 import os
 import random
 import shutil
 import subprocess
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import mlflow.pyfunc
@@ -19,12 +17,11 @@ from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.lab.tracking import mlflow_client
 from tests.commands import BIN
-from tests.faults.victim import STEPS_SO_FAR, lie_in_wait
+from tests.faults.victim import ROUNDS, steps_of, victim
 from tests.labs import TestLab, results
 from tests.processes import eventually, free_port, processes_of
+from tests.sensors.tables.systems import LONG, history, office_of, samples
 from tests.servers import running
-
-ROUNDS = int(os.environ.get("FAULT_ROUNDS", "1"))
 
 
 @dataclass
@@ -48,6 +45,7 @@ def state(lab):
         ]
         return (
             lab.contents(),
+            lab.rows("SELECT * FROM light_states ORDER BY office, since"),
             lab.rows(
                 "SELECT office, action, version, brier, reason FROM decisions ORDER BY decided_at"
             ),
@@ -61,10 +59,6 @@ def state(lab):
                 for file in (lab.root / name).glob("[!.]*")
             ),
         )
-
-
-def victim(lab, stage="", step=0, fault=""):
-    return lab.bpm("run", ok=None, before=partial(lie_in_wait, str(lab.root), stage, step, fault))
 
 
 def assert_the_alias_loads(lab):
@@ -83,7 +77,7 @@ def scenes(trained_original, tmp_path_factory):
         before = trained_original.copy(tmp_path_factory.mktemp("scene") / "before")
         arrange(before)
         after = before.copy(before.root.with_name("after"))
-        steps = json.loads(victim(after).stdout.split(STEPS_SO_FAR)[-1].splitlines()[0])
+        steps = steps_of(victim(after))
         return Scene(before, state(after), steps)
 
     def new_files(lab):
@@ -92,6 +86,14 @@ def scenes(trained_original, tmp_path_factory):
         lab.drop("bad.csv", "no export")
         lab.append(office_table("hall", office.loggers, None))
 
+    def grown_table(lab):
+        """It has no lamp's state, and takes the place of a shorter file."""
+        rows = samples(simulate_office(days=8, interval_s=60, seed=3))[["lux", "motion"]]
+        lab.append(LONG + office_of("hall", "lux", "motion"))
+        lab.drop("bms/history.csv", history(rows[:5000], on_change=False))
+        lab.ingest()
+        lab.drop("bms/history.csv", history(rows, on_change=False))
+
     def new_method(lab):
         lab.set_method("seed = 1\nratios = [0.2, 0.6, 0.9]")
 
@@ -99,9 +101,11 @@ def scenes(trained_original, tmp_path_factory):
         lab.bpm("promote", "room", 1)
         lab.append("[promotion]\nmin_gain = 0.003\n")
 
-    files, method = scene(new_files), scene(new_method)
+    files, table, method = scene(new_files), scene(grown_table), scene(new_method)
     return {
         "ingestion": files,
+        "table": table,
+        "inference": table,
         "training": method,
         "calibration": method,
         "registration": method,
@@ -117,7 +121,8 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
 @pytest.mark.parametrize(
-    "stage", ["ingestion", "training", "calibration", "registration", "promotion"]
+    "stage",
+    ["ingestion", "table", "inference", "training", "calibration", "registration", "promotion"],
 )
 def test_kill_9(scenes, folder, stage, seed):
     scene = scenes[stage]

@@ -2,8 +2,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks.lab.loggers import fits, surest_part
 from bpm_tasks.lab.settings import read_settings
 
 ZONE = 'timezone = "America/Chicago"\n'
@@ -87,3 +90,11 @@ def test_until_includes_its_day_unless_the_next_stay_begins_on_it(read, since, e
 
 def test_a_name_saved_by_notepad_as_ansi_keeps_its_letters(read):
     assert list(read(f'{ZONE}[offices."büro"]', "cp1252").offices) == ["büro"]
+
+
+@given(st.text("aB/*?[]!.", max_size=6), st.text("Ab/[]!.", max_size=6))
+@settings(max_examples=300, derandomize=True)
+@example("*.b", "a/A.B")
+@example("a[!b]*", "aa")
+def test_a_name_that_fits_a_pattern_has_its_surest_part(pattern, path):
+    assert surest_part(pattern) in path.lower() or not fits(path, pattern)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import re
 import shlex
 import shutil
@@ -19,7 +20,9 @@ from bpm_tasks.cli import app
 from bpm_tasks.lab.tracking import mlflow_client
 from tests.commands import bpm
 from tests.design.samples import epw, lines
+from tests.faults.victim import ROUNDS, steps_of, victim
 from tests.labs import TestLab, u12
+from tests.processes import eventually, processes_of
 from tests.upgrade.release import unpack_release
 
 OFFICES = "room-210", "pinned"
@@ -63,6 +66,11 @@ def restored_lab(release, tmp_path):
     bpm("restore", release.folder / "lab.zip", tmp_path / "restored")
     with TestLab(tmp_path / "restored").server_kept_up() as lab:
         yield lab
+
+
+def metric_rows(lab):
+    with lab.open() as opened, opened.engine(opened.own_registry_url).connect() as connection:
+        return set(connection.exec_driver_sql("SELECT * FROM metrics"))
 
 
 def key_paths(value, path=""):
@@ -116,10 +124,28 @@ def test_the_readings_decisions_pin_alias_and_versions_are_all_there(release, re
     assert lab.contents() == contents
 
 
+def test_a_kill_in_the_migration_loses_and_doubles_nothing(release, tmp_path):
+    def copy():
+        shutil.rmtree(tmp_path / "lab", ignore_errors=True)
+        return TestLab(release.folder / "lab").copy(tmp_path / "lab")
+
+    steps = steps_of(victim(copy(), command="status"))["migration"]
+    for seed in range(ROUNDS):
+        lab, step = copy(), random.Random(seed).randint(1, steps)
+        assert victim(lab, "migration", step, "kill", "status").returncode == -9
+        with lab.server_kept_up():
+            for name, view in release.facts["views"].items():
+                assert lab.bpm("sql", view["query"]).stdout == view["answer"], name
+            assert_holds(lab.status(), release.facts["status"])
+        eventually(lambda: not processes_of(tmp_path))
+
+
 def test_the_old_holder_is_scored_beside_new_challengers_and_the_pin_holds(release, old_lab):
     before = release.facts["status"]["offices"]
     old_lab.edit("[method]", "[method]\nseed = 1")
+    logged = metric_rows(old_lab)
     old_lab.run()
+    assert logged < metric_rows(old_lab)
     after = old_lab.status()
     assert key_paths(release.facts["status"]) <= key_paths(after)
     assert old_lab.value("SELECT max(version) FROM bpm.versions WHERE office = 'room-210'") >= 6

@@ -42,7 +42,8 @@ def matrix_sensors(kind: str, matrix: Matrix, sun_up: SunUpHours | None) -> Sens
     notes = ["Converted Radiance's red, green and blue to lux."] if channels == 3 else []
 
     def hourly_lux(place: int) -> Floats:
-        lux = matrix[place] @ weights
+        with np.errstate(all="ignore"):
+            lux = matrix[place] @ weights
         return timeline.hourly(
             checked_lux(
                 lux, lambda at: f"sensor {place + 1}, value {at + 1}: the daylight is {lux[at]:g}"

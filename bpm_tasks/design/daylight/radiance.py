@@ -42,7 +42,8 @@ def read_matrix(content: bytes) -> Matrix:
     matrix = values.reshape(_shape(settings, len(values), first_line))
     _check_commands(header, channels=matrix.shape[2])
     exposures = re.findall(r"(?m)^EXPOSURE= *(\d*\.?\d+(?:e[-+]?\d+)?)", header)
-    return matrix / (math.prod(map(float, exposures)) or 1) if exposures else matrix
+    with np.errstate(all="ignore"):  # A damaged number is refused if its sensor is picked.
+        return matrix / (math.prod(map(float, exposures)) or 1) if exposures else matrix
 
 
 def check_is_lux_table(text: str) -> None:

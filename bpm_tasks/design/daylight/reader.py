@@ -49,6 +49,10 @@ def naming(file: Path) -> Iterator[None]:
         yield
     except UserError as error:
         raise UserError(f"{file}: {error}") from None
+    except MemoryError:
+        raise UserError(
+            f"{file}: There is not enough memory to read it. Save just the sensors that you need."
+        ) from None
 
 
 def read_sensors(

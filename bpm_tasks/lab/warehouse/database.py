@@ -73,8 +73,11 @@ class Transaction:
         self.run("schema.lock", name=":".join(map(str, name)))
 
     def cursor(self) -> Any:
-        """The driver's own cursor, for scripts and COPY."""
+        """The driver's own cursor, for what SQLAlchemy cannot do."""
         return self.connection.connection.cursor()
+
+    def script(self, statements: str) -> None:
+        self.cursor().execute(statements)
 
     def copy(self, query: str, content: bytes) -> None:
         self.cursor().copy_expert(query_text(query), io.BytesIO(content), size=1 << 20)

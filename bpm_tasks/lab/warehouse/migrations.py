@@ -29,7 +29,7 @@ def migrate(warehouse: Warehouse) -> None:
         dependents = _drop_views(transaction)
         try:
             for script in (*(s for name, s in migrations.items() if name not in applied), *views):
-                transaction.cursor().execute(script)
+                transaction.script(script)
         except errors.Error as error:
             if dependents:
                 raise UserError(
@@ -39,7 +39,7 @@ def migrate(warehouse: Warehouse) -> None:
                 ) from error
             raise
         for grant in grants:
-            transaction.cursor().execute(grant)
+            transaction.script(grant)
         transaction.run("schema.record", names=names)
 
 

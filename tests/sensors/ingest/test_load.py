@@ -6,7 +6,9 @@ from datetime import datetime
 import pytest
 
 from bpm_tasks.exports import MAX_EXPORT_BYTES
+from bpm_tasks.sensors.events import refresh
 from bpm_tasks.sensors.ingest import hobo
+from bpm_tasks.sensors.ingest.interpret import Interpreter
 from bpm_tasks.sensors.ingest.sources import Source
 from tests.labs import LONG_AGO, u12
 
@@ -111,6 +113,14 @@ def test_a_file_changed_or_removed_while_it_is_read_loads_nothing_stale(desk, mo
         assert desk.ingest().waiting == 1
     desk.ingest()
     assert desk.values() == ([] if removed else [7, 8])
+
+
+def test_with_nothing_new_no_file_and_no_day_is_looked_at(desk, monkeypatch):
+    desk.drop("a.csv", u12([1, 2]))
+    desk.ingest()
+    monkeypatch.delattr(Interpreter, "read_key")
+    monkeypatch.delattr(refresh, "changed_days")
+    assert desk.ingest().summary.startswith("Loaded 0 files")
 
 
 def test_a_refused_file_is_retried_when_the_settings_or_the_reader_change(desk, monkeypatch):
