@@ -79,7 +79,9 @@ def measure(scratch: Path) -> Rows:
     )
     yield often("`simulate`", "simulate", OFFICE, *year, *lab)
     yield once("`learning-curve`", "learning-curve", OFFICE, *lab)
-    yield once("`export`", "export", OFFICE, "--out", scratch / "paper", *lab)
+    yield once(
+        "`export`, once that curve is drawn", "export", OFFICE, "--out", scratch / "paper", *lab
+    )
     yield from _calls(scratch / "demo")
     yield once("`promote`", "promote", OFFICE, 9, *lab)
     yield once("`rollback`", "rollback", OFFICE, *lab)

@@ -27,7 +27,7 @@ def send_alerts() -> None:
         alerts.send_news(lab, lambda subject, lines: _notify(addresses, subject, lines))
 
 
-@task(trigger_rule="one_failed", retries=0)
+@task(trigger_rule="one_failed", retries=0)  # A DAG may have it wait for all its tasks instead.
 def flag_failure() -> None:
     """Fails the run, and says why, if any task before it failed. Otherwise it is skipped."""
     dag_id, causes = get_current_context()["dag"].dag_id, _causes()

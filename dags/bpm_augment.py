@@ -99,7 +99,11 @@ def come_through(*task_ids: str) -> dict[str, pending.Work]:
     work = {name: pending.Work(**each) for name, each in passed("synthesize_ive").items()}
     for task_id in task_ids:
         done, may_skip = passed(task_id), task_id in ("train_mixtures", "rank_features")
-        work = {n: each for n, each in work.items() if n in done or (may_skip and each.is_trained)}
+        work = {
+            n: each
+            for n, each in work.items()
+            if n in done or (may_skip and not each.needs_training)
+        }
     return work
 
 
@@ -124,15 +128,16 @@ def bpm_augment() -> None:
 
     @task.short_circuit(ignore_downstream_trigger_rules=False)
     def synthesize_ive(offices: list[str]) -> bool:
-        """Whether there is anything to train."""
+        """Whether there is anything to train. If not, Airflow skips training and ranking."""
         work = run_batch(offices, lambda run: vars(pending.start_work(run)), options)
-        return not all(each["is_trained"] for each in work.values())
+        return any(each["needs_training"] for each in work.values())
 
+    # It runs even after a failed task, for the offices that came through that one.
     @task(trigger_rule="all_done")
     def run_stage(stage: str, after: list[str]) -> Any:
         work = come_through(*after)
         if stage in ("train", "rank"):
-            work = {name: each for name, each in work.items() if not each.is_trained}
+            work = {name: each for name, each in work.items() if each.needs_training}
 
         def run_it(run: OfficeRun) -> Any:
             return (training := work[run.office].training) and getattr(stages, stage)(run, training)

@@ -1,19 +1,19 @@
 """Tasks that each take a batch of offices through one stage. It defines no DAG."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
-from bpm_common import OfficesFailed, lab_for_task
+from bpm_common import SomeFailed, lab_for_task, leave_causes
 
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
-from bpm_tasks.pipeline.batches import try_each
+from bpm_tasks.pipeline.batches import Tally, try_each
 
-# The keys of the XComs with each office's result. A task leaves them even if it then fails.
-_PASSED, _PASSED_FIRST = "passed", "passed_first"
+_PASSED = (
+    "passed"  # The key of the XCom with each office's result. A task that fails leaves it too.
+)
 
 
 def run_batch(
@@ -25,22 +25,22 @@ def run_batch(
     if not offices:
         raise AirflowSkipException("No office of this batch has work for this stage.")
     task = get_current_context()["ti"]
-    with lab_for_task(textwrap.shorten(", ".join(offices), 200, placeholder=" and more")) as lab:
-        runs = [OfficeRun(lab, name, options()) for name in offices if name in lab.settings.offices]
-        results, errors = try_each(
-            runs, task.task_id, work, lambda first: task.xcom_push(_PASSED_FIRST, first)
-        )
-        task.xcom_push(_PASSED, results)
-        if errors:
-            raise OfficesFailed(errors)
-    return results
+
+    def keep(tally: Tally) -> None:
+        task.xcom_push(_PASSED, tally.results)
+        if tally.errors:
+            leave_causes(tally.errors)
+
+    with lab_for_task(offices) as lab:
+        listed = [name for name in offices if name in lab.settings.offices]
+        keep(tally := try_each(lab, listed, options(), task.task_id, work, keep))
+        if tally.errors:
+            raise SomeFailed(tally.errors)
+    return tally.results
 
 
 def passed(task_id: str) -> dict[str, Any]:
     """The results of this batch's offices that came through another task of its group."""
     task = get_current_context()["ti"]
     sibling = f"{task.task_id.rpartition('.')[0]}.{task_id}"
-    for key in (_PASSED, _PASSED_FIRST):
-        if results := task.xcom_pull(sibling, key=key, map_indexes=task.map_index):
-            return dict(results)
-    return {}
+    return dict(task.xcom_pull(sibling, key=_PASSED, map_indexes=task.map_index) or {})

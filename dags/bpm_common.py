@@ -2,8 +2,9 @@
 
 import os
 import sys
+import textwrap
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NoReturn
@@ -35,31 +36,39 @@ def settings_at_parse() -> LabSettings:
         return LabSettings(timezone="UTC")
 
 
-class OfficesFailed(Exception):
+class SomeFailed(Exception):
+    """Of a task's offices or sources, each with its error."""
+
     def __init__(self, errors: Mapping[str, Exception]) -> None:
-        super().__init__(" ".join(f"{name}: {_cause(error)}" for name, error in errors.items()))
+        super().__init__(f"These failed: {', '.join(errors)}")
         self.errors = errors
 
 
 @contextmanager
-def lab_for_task(label: str | None = None) -> Iterator[Lab]:
-    """`label` names a mapped task in the UI. A mistake of the user's is not retried."""
-    if label:
-        get_current_context()["label"] = label  # type: ignore[typeddict-unknown-key]
+def lab_for_task(batch: Sequence[str] = ()) -> Iterator[Lab]:
+    """The names in `batch` label a mapped task in the UI. A mistake of the user's is not retried."""
+    label = textwrap.shorten(", ".join(batch), 200, placeholder=" and more")
+    get_current_context()["label"] = label  # type: ignore[typeddict-unknown-key]
     try:
         with open_lab() as lab:
             yield lab
     except AirflowSkipException:
         raise
     except Exception as error:
-        errors = error.errors if isinstance(error, OfficesFailed) else {"": error}
-        causes = [f"{name}: {_cause(each)}".removeprefix(": ") for name, each in errors.items()]
-        get_current_context()["ti"].xcom_push(CAUSES, causes)
+        errors = error.errors if isinstance(error, SomeFailed) else {"": error}
+        causes = leave_causes(errors)
         if all(
             isinstance(e, UserError) and not isinstance(e, Unavailable) for e in errors.values()
         ):
             fail(" ".join(causes))
         raise
+
+
+def leave_causes(errors: Mapping[str, Exception]) -> list[str]:
+    """Each error in words, after the name of what failed, if it has one."""
+    causes = [f"{name}: {_cause(each)}".removeprefix(": ") for name, each in errors.items()]
+    get_current_context()["ti"].xcom_push(CAUSES, causes)
+    return causes
 
 
 def _cause(error: Exception) -> str:

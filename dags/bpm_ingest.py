@@ -16,7 +16,9 @@ Any task can be cleared, and any period backfilled. Nothing is ever loaded twice
 | `send_alerts` failed | Check the Connection `smtp_default`. The alerts are kept until they are sent. |
 """
 
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from airflow.sdk import Connection, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
@@ -25,9 +27,22 @@ from bpm_batches import run_batch
 from bpm_common import (
     TASK_DEFAULTS,
     WORK_WAITING,
+    SomeFailed,
     lab_for_task,
     settings_at_parse,
 )
+
+from bpm_tasks.lab.opened import Lab
+from bpm_tasks.pipeline.batches import in_batches, noted
+
+
+def credentials(lab: Lab, source: str) -> Mapping[str, Any] | None:
+    from bpm_tasks.sensors.ingest.remote import credentials_for
+
+    if name := lab.settings.connections.get(source):
+        given = Connection.get(name)
+        return credentials_for(source, given.login, given.password, given.extra_dejson)
+    return None
 
 
 @dag(
@@ -42,31 +57,31 @@ from bpm_common import (
 )
 def bpm_ingest() -> None:
     @task
-    def list_sources() -> list[str]:
+    def list_sources() -> list[list[str]]:
         from bpm_tasks.sensors.ingest.counts import LoadCounts
         from bpm_tasks.sensors.ingest.reread import compare_with_archive
 
         with lab_for_task() as lab:
             compare_with_archive(lab, LoadCounts())
-            return list(lab.settings.sources)
+            return in_batches(lab.settings.sources)
 
     # One retry, since the other sources' events wait for it, and the next run is another.
     @task(map_index_template="{{ label }}", retries=1)
-    def load_source(source: str) -> None:
-        from bpm_tasks.sensors.ingest import counts, load, remote
+    def load_source(sources: list[str]) -> None:
+        from bpm_tasks.sensors.ingest import counts, load
 
-        with lab_for_task(source) as lab:
-            credentials = None
-            if name := lab.settings.connections.get(source):
-                given = Connection.get(name)
-                credentials = remote.credentials_for(
-                    source, given.login, given.password, given.extra_dejson
-                )
-            load.load_source(lab, source, counts.LoadCounts(), credentials)
+        with lab_for_task(sources) as lab:
+            errors = {}
+            for source in sources:
+                try:
+                    load.load_source(lab, source, counts.LoadCounts(), credentials(lab, source))
+                except Exception as error:
+                    errors[source] = noted(source, error)
+            if errors:
+                raise SomeFailed(errors)
 
     @task(trigger_rule="all_done")
     def apply_settings() -> list[list[str]]:
-        from bpm_tasks.pipeline.batches import in_batches
         from bpm_tasks.sensors.events.changes import changed_offices
         from bpm_tasks.sensors.ingest import counts, reread
 
@@ -90,7 +105,7 @@ def bpm_ingest() -> None:
             if not pending_offices(lab):
                 raise AirflowSkipException("No office has work waiting.")
 
-    loaded, changed = load_source.expand(source=list_sources()), apply_settings()
+    loaded, changed = load_source.expand(sources=list_sources()), apply_settings()
     extracted = extract_events.expand(offices=changed)
     finished = [wake_augment(), send_alerts()]
     loaded >> changed

@@ -1,6 +1,7 @@
 """Work shared among this machine's cores."""
 
 import logging
+import multiprocessing
 import os
 import sys
 import warnings
@@ -23,7 +24,7 @@ _IDLE_S = 10  # Then a process ends. Until then, it serves the next call too.
 
 def process_count(items: int, least_each: float) -> int:
     """`least_each` is how many items take as long as starting a process."""
-    if items < 2 * least_each:
+    if items < 2 * least_each or multiprocessing.current_process().daemon:
         return 1
     from joblib import cpu_count
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sqlalchemy import Engine, create_engine
+from sqlalchemy import Engine, make_url
 
 from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.output import OutputFolder
 from bpm_tasks.lab.postgres.cluster import Cluster, running_cluster
 from bpm_tasks.lab.registry_database import follow_the_lab, migrate_registry
 from bpm_tasks.lab.settings import LabSettings
-from bpm_tasks.lab.warehouse.database import Warehouse
+from bpm_tasks.lab.warehouse.database import Warehouse, engine_for
 from bpm_tasks.lab.warehouse.migrations import migrate
 
 # Each points at a server that takes the place of something in the lab's folder.
@@ -59,13 +59,13 @@ class Lab:
     def engine(self, url: str) -> Engine:
         """For a database other than the warehouse. It lasts as long as the lab is open."""
         if url not in self._engines:
-            self._engines[url] = create_engine(url, pool_pre_ping=True, hide_parameters=True)
+            self._engines[url] = engine_for(make_url(url))
             self._cleanup.callback(self._engines[url].dispose)
         return self._engines[url]
 
 
 @contextmanager
-def open_lab(folder: str | os.PathLike[str] | None = None) -> Iterator[Lab]:
+def open_lab(folder: LabFolder | str | os.PathLike[str] | None = None) -> Iterator[Lab]:
     """Open the lab in `folder`, else in `BPM_LAB`, else in the current folder."""
     with ExitStack() as cleanup:
-        yield Lab(LabFolder.find(folder), cleanup)
+        yield Lab(folder if isinstance(folder, LabFolder) else LabFolder.find(folder), cleanup)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from sqlalchemy.exc import DBAPIError
+
 from bpm_tasks._util.errors import Unavailable
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.warehouse.database import Transaction
@@ -44,11 +46,17 @@ def tracking_uri(lab: Lab) -> str:
 def registry_transaction(lab: Lab) -> Iterator[Transaction | None]:
     """On MLflow's database. None if the registry is someone else's server."""
     _set_defaults()
-    if url := os.environ.get("BPM_MLFLOW_DB_URL") if external_uri() else lab.own_registry_url:
+    url = os.environ.get("BPM_MLFLOW_DB_URL") if external_uri() else lab.own_registry_url
+    if not url:
+        yield None
+        return
+    try:
         with lab.engine(url).begin() as connection:
             yield Transaction(connection)
-    else:
-        yield None
+    except DBAPIError as error:
+        advice = " Check that BPM_MLFLOW_DB_URL names it." if external_uri() else ""
+        reason = str(error.orig).splitlines()[0].rstrip(".")
+        raise Unavailable(f"MLflow's database failed: {reason}.{advice}") from error
 
 
 def _set_defaults() -> None:

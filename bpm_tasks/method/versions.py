@@ -2,4 +2,4 @@
 
 METHOD_VERSION = 2  # Synthesis, training, ranking and calibration.
 PAPER_METHOD_VERSION = 1  # The same with the paper's rows, whose training takes many hours.
-SCORING_VERSION = 2
+SCORING_VERSION = 3

@@ -24,7 +24,7 @@ class Evidence:
         self, lab: Lab, office: str, window: Window | None, events: pd.DataFrame, between: str
     ) -> None:
         """`between` is a fingerprint of what the loggers saw between the events."""
-        self._lab, self._office, self._window = lab, office, window
+        self._lab, self._office, self.window = lab, office, window
         self.all_events, self._between = events, between
 
     @cached_property
@@ -63,7 +63,7 @@ class Evidence:
 
     @property
     def _looks_for_changes(self) -> bool:
-        return self._window is None and not self._lab.settings.method.follows_paper
+        return self.window is None and not self._lab.settings.method.follows_paper
 
     @cached_property
     def _whole_record(self) -> OfficeRecord:

@@ -53,12 +53,12 @@ class OfficeState:
     def set_stage_error(self, stage: str, message: str | None) -> None:
         _Stored(f"problem in {stage}").__set__(self, message)
 
-    def is_in_stage(self, stage: str) -> bool:
-        """True too if the process that began it was killed."""
-        return bool(_Stored(f"in {stage}").__get__(self, OfficeState))
+    def unfinished(self, stage: str) -> int:
+        """How many times in a row this stage was begun and never ended."""
+        return int(_Stored(f"unfinished {stage}").__get__(self, OfficeState) or 0)
 
-    def set_in_stage(self, stage: str, is_in: bool) -> None:
-        _Stored(f"in {stage}").__set__(self, "yes" if is_in else None)
+    def set_unfinished(self, stage: str, times: int) -> None:
+        _Stored(f"unfinished {stage}").__set__(self, str(times))
 
     def is_of_earlier_experiment(self, training: str) -> bool:
         """Whether that training's experiment has since been replaced by other answers."""

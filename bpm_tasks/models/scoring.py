@@ -45,11 +45,12 @@ class Scoring:
         if self.evidence.all_events["day"].nunique() < 2:
             return None
         warehouse = self.run.lab.warehouse
-        if warehouse.row("scoring.scorecard", scoring=self.id) is None:
-            progress.report("Scoring against the office")
-            key = {"scoring": self.id, "office": self.run.office, "training": self.training}
-            warehouse.run("scoring.add", **key, scorecard=json.dumps(self._new_card()))
-        return dict(warehouse.rows("scoring.scorecard", scoring=self.id)[0].scorecard)
+        if stored := warehouse.row("scoring.scorecard", scoring=self.id):
+            return dict(stored.scorecard)
+        progress.report("Scoring against the office")
+        key = {"scoring": self.id, "office": self.run.office, "training": self.training}
+        warehouse.run("scoring.add", **key, scorecard=json.dumps(self._new_card()))
+        return dict(warehouse.value("scoring.scorecard", scoring=self.id))
 
     @property
     def scores(self) -> dict[ModelKey, dict[str, Any]]:
@@ -109,19 +110,20 @@ class Scoring:
         if self.card is None:
             return None
         warehouse, key = self.run.lab.warehouse, {"assessment": self.assessment_id(model)}
-        if warehouse.row("scoring.assessment", **key) is None:
-            progress.report("Replaying the office's days")
-            predicted, existing = self.predictions(model), existing_bpm(self._stored.settings)
-            summary = {
-                "model": model,
-                "scores": self._judge.scores(predicted),
-                "verdict": self._judge.verdict(predicted, self._baselines),
-                "replay": replay(
-                    self._held_out(model), self.doubt_of(model), existing, self.evidence.record
-                ),
-            }
-            warehouse.run("scoring.add_assessment", **key, summary=json.dumps(summary))
-        return dict(warehouse.rows("scoring.assessment", **key)[0].summary)
+        if stored := warehouse.row("scoring.assessment", **key):
+            return dict(stored.summary)
+        progress.report("Replaying the office's days")
+        predicted, existing = self.predictions(model), existing_bpm(self._stored.settings)
+        summary = {
+            "model": list(model),
+            "scores": self._judge.scores(predicted),
+            "verdict": self._judge.verdict(predicted, self._baselines),
+            "replay": replay(
+                self._held_out(model), self.doubt_of(model), existing, self.evidence.record
+            ),
+        }
+        warehouse.run("scoring.add_assessment", **key, scoring=self.id, summary=json.dumps(summary))
+        return summary
 
     def _new_card(self) -> dict[str, Any]:
         record, judge, ratios = self.evidence.record, self._judge, self._ratios
@@ -149,7 +151,12 @@ class Scoring:
             return None
         existing = stored.existing_as_prior
         published = Contexts.from_frame(record.events, stored.factors).evaluate(existing[0].chance)
-        if self.calibrated and (unaided := self.run.models.unaided(self.calibrated)):
+        # The stored fits serve for the office's own scoring. A window gets fits of its own.
+        if (
+            self.calibrated
+            and not self.evidence.window
+            and (unaided := self.run.models.unaided(self.calibrated))
+        ):
             aided = self.predictions(self.calibrated)
         else:
             networks = self.run.models.networks(self.training)

@@ -1,9 +1,12 @@
-"""Synthesis, mixture training and ranking. Each runs once, and keeps its result."""
+"""Synthesis, training, ranking and the learning curve. Each runs once, and keeps its result."""
 
 import json
 
+import pandas as pd
+
 from bpm_tasks._util import progress
 from bpm_tasks._util.digests import digest
+from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method import versions
 from bpm_tasks.method.experiment import synthesis
@@ -44,11 +47,12 @@ def expand_experiment(run: OfficeRun) -> str | None:
 
 
 def awaited_training(run: OfficeRun) -> str | None:
-    """The id of the training that the office needs, if its networks are not yet trained."""
+    """The id of the training that the office needs, if it is not yet trained and ranked."""
     if (experiment := office_experiment(run.lab, run.office)) is None:
         return None
     training, *_ = _wanted_training(run, experiment)
-    return None if run.models.updated_bpms(training) else training
+    stored = run.lab.warehouse.row("training.summary", training=training)
+    return None if stored and stored.ranking and run.models.updated_bpms(training) else training
 
 
 def _wanted_training(
@@ -146,3 +150,21 @@ def rank_features(lab: Lab, training: str) -> None:
         with lab.warehouse.transaction() as transaction:
             transaction.run("training.drop_checkpoint", training=training, job=checkpoint.job)
             transaction.run("training.add_ranking", training=training, ranking=json.dumps(found))
+
+
+def learning_curve(lab: Lab, office: str) -> pd.DataFrame:
+    """The error against the number of training rows. The first time, it trains for some seconds."""
+    experiment, settings = office_experiment(lab, office), lab.settings.method
+    if experiment is None:
+        raise UserError(f"{office} has no `experiment` in lab.toml.")
+    key = {"fingerprint": _fingerprint(experiment, settings)}
+    if lab.warehouse.row("training.learning_curve", **key) is None:
+        from bpm_tasks.method.network import learning_curve as method
+
+        synthetic = synthesis.synthesize(experiment, settings)
+        curve = method.learning_curve(synthetic, settings, progress.report)
+        found = json.dumps({"rows": curve.rows, "mae": curve.mae, "knee": curve.knee})
+        lab.warehouse.run("training.add_learning_curve", **key, curve=found)
+    stored = lab.warehouse.value("training.learning_curve", **key)
+    table = pd.DataFrame({"rows": stored["rows"], "mae": stored["mae"]})
+    return table.assign(is_knee=table["rows"] == stored["knee"])

@@ -202,7 +202,7 @@ class OpenLab:
 
     def learning_curve(self, office: str) -> "pd.DataFrame":
         """The network's error against its number of training rows. It takes some seconds."""
-        from bpm_tasks.reporting.export import learning_curve
+        from bpm_tasks.models.training import learning_curve
 
         return learning_curve(self._lab(), office)
 

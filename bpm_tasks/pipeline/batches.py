@@ -4,6 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from bpm_tasks._util.errors import UserError
@@ -28,45 +29,52 @@ def by_training(
     from bpm_tasks.models.training import awaited_training
 
     groups: dict[str | None, list[str]] = defaultdict(list)
+    broken = []
     for office in offices:
         try:
             groups[awaited_training(OfficeRun(lab, office, options))].append(office)
-        except UserError:  # Its own stage will say why.
-            groups[f"none, for {office}"].append(office)
-    return groups.pop(None, []), list(groups.values())
+        except Exception:  # It gets a group of its own, whose first stage will say why.
+            broken.append([office])
+    return groups.pop(None, []), [*broken, *groups.values()]
+
+
+@dataclass
+class Tally:
+    results: dict[str, Any] = field(default_factory=dict)
+    errors: dict[str, Exception] = field(default_factory=dict)
 
 
 def try_each(
-    runs: Sequence[OfficeRun],
+    lab: Lab,
+    offices: Sequence[str],
+    options: RunOptions,
     stage: str,
     work: Callable[[OfficeRun], Any],
-    keep_first_results: Callable[[dict[str, Any]], None],
-) -> tuple[dict[str, Any], dict[str, Exception]]:
+    keep: Callable[[Tally], None],
+) -> Tally:
     """Each office's result, or else its error.
 
-    An office may even kill the process, by taking all the memory. So any that was cut short in this
-    stage before goes last, once the others' results have been given to `keep_first_results`.
+    An office may even kill the process, by taking all the memory. So those that were cut short in
+    this stage before go last, and before each of them `keep` is told how things stand if it does.
     """
-    cut_short = [run for run in runs if run.state.is_in_stage(stage)]
-    results: dict[str, Any] = {}
-    errors: dict[str, Exception] = {}
-
-    def attempt(run: OfficeRun) -> None:
-        run.state.set_in_stage(stage, True)
+    tally = Tally()
+    times_cut_short = {name: OfficeRun(lab, name).state.unfinished(stage) for name in offices}
+    for office in sorted(offices, key=times_cut_short.__getitem__):
+        run = OfficeRun(lab, office, options)
+        if times_cut_short[office]:
+            killed = UserError(f"{stage} was killed or timed out.")
+            keep(Tally(dict(tally.results), {**tally.errors, office: killed}))
+        run.state.set_unfinished(stage, times_cut_short[office] + 1)
         try:
-            # A new one, so that what it has read is freed after its turn.
-            results[run.office] = work(OfficeRun(run.lab, run.office, run.options))
+            tally.results[office] = work(run)
         except Exception as error:
-            errors[run.office] = error
-            if not isinstance(error, UserError):
-                logging.getLogger(__name__).exception("%s failed.", run.office)
-        run.state.set_in_stage(stage, False)
+            tally.errors[office] = noted(office, error)
+        run.state.set_unfinished(stage, 0)
+    return tally
 
-    for run in runs:
-        if run not in cut_short:
-            attempt(run)
-    if cut_short and results:
-        keep_first_results(results)
-    for run in cut_short:
-        attempt(run)
-    return results, errors
+
+def noted(name: str, error: Exception) -> Exception:
+    """Logs the traceback of an unforeseen error, which is not going to be raised."""
+    if not isinstance(error, UserError):
+        logging.getLogger(__name__).error("%s failed.", name, exc_info=error)
+    return error

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 from bpm_tasks._util.processes import in_processes, process_count
+from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.opened import Lab, open_lab
 
 Result = TypeVar("Result")
@@ -19,11 +19,12 @@ def on_all_cores(
     """Each office's result, in their order."""
     if (count := process_count(len(offices), LEAST_OFFICES_EACH)) == 1:
         return [work(lab, office) for office in offices]
-    return in_processes(partial(_in_own_lab, work, lab.folder.root), offices, count, step)
+    return in_processes(partial(_in_own_lab, work, lab.folder), offices, count, step)
 
 
 def _in_own_lab(
-    work: Callable[[Lab, str], Result], root: Path, offices: Sequence[str]
+    work: Callable[[Lab, str], Result], folder: LabFolder, offices: Sequence[str]
 ) -> list[Result]:
-    with open_lab(root) as lab:
+    """`folder` brings the settings as the command read them, whatever was edited since."""
+    with open_lab(folder) as lab:
         return [work(lab, office) for office in offices]

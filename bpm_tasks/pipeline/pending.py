@@ -35,7 +35,7 @@ class Work:
 
     inputs: str  # Their fingerprint when the work began.
     training: str | None
-    is_trained: bool  # Whether training and ranking have nothing left to do.
+    needs_training: bool  # Whether the stages of training and ranking have anything to do.
 
 
 def start_work(run: OfficeRun) -> Work:
@@ -50,7 +50,7 @@ def start_work(run: OfficeRun) -> Work:
     except UserError:
         run.state.finished_inputs = inputs
         raise
-    return Work(inputs, training, training is None or _is_trained(run, training))
+    return Work(inputs, training, training is not None and _needs_training(run, training))
 
 
 def finish_work(run: OfficeRun, work: Work) -> None:
@@ -58,7 +58,8 @@ def finish_work(run: OfficeRun, work: Work) -> None:
         run.state.finished_inputs = work.inputs
 
 
-def _is_trained(run: OfficeRun, training: str) -> bool:
-    has_problem = run.lab.warehouse.value("status.problem", office=run.office)
+def _needs_training(run: OfficeRun, training: str) -> bool:
+    # A stage's failure is shown until that stage has run again.
+    has_problem = bool(run.lab.warehouse.value("status.problem", office=run.office))
     is_ranked = run.state.logged_ranking == training or not run.models.updated_bpms(training)
-    return run.state.training == training and is_ranked and not has_problem
+    return run.state.training != training or not is_ranked or has_problem

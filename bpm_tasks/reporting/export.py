@@ -5,16 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from bpm_tasks._util import progress
-from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.spreadsheet import csv_text, for_excel
-from bpm_tasks.lab.opened import Lab
 from bpm_tasks.method.experiment import synthesis
 from bpm_tasks.method.experiment.reader import Experiment
 from bpm_tasks.method.factors import LIGHT_BEFORE
 from bpm_tasks.models.experiments import office_experiment
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.promotion.history import latest_decision
+from bpm_tasks.models.training import learning_curve
 from bpm_tasks.reporting import tables
 from bpm_tasks.reporting.figures import models as figures
 from bpm_tasks.reporting.status import lab_account
@@ -50,19 +48,6 @@ def export(run: OfficeRun, out: Path) -> list[Path]:
     for name, content in files.items():
         (out / name).write_bytes(content)
     return [out / name for name in sorted(files)]
-
-
-def learning_curve(lab: Lab, office: str) -> pd.DataFrame:
-    """The error against the number of training rows. It trains, so it takes some seconds."""
-    experiment, settings = office_experiment(lab, office), lab.settings.method
-    if experiment is None:
-        raise UserError(f"{office} has no `experiment` in lab.toml.")
-    from bpm_tasks.method.network import learning_curve as method
-
-    synthetic = synthesis.synthesize(experiment, settings)
-    curve = method.learning_curve(synthetic, settings, progress.report)
-    table = pd.DataFrame({"rows": curve.rows, "mae": curve.mae})
-    return table.assign(is_knee=table["rows"] == curve.knee)
 
 
 def _papers_tables(experiment: Experiment) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -23,3 +23,14 @@ CREATE TABLE bpm.signed_offices (
     office text PRIMARY KEY REFERENCES bpm.offices ON DELETE CASCADE,
     inputs text NOT NULL
 );
+
+-- Old scorings are removed, with their assessments.
+CREATE INDEX ON bpm.scorings (office, scored_at);
+ALTER TABLE bpm.assessments ADD scoring text REFERENCES bpm.scorings ON DELETE CASCADE;
+CREATE INDEX ON bpm.assessments (scoring);
+
+-- A learning curve takes as long as a training, and every export shows it.
+CREATE TABLE bpm.learning_curves (
+    fingerprint text PRIMARY KEY,  -- of the experiment and the method
+    curve jsonb NOT NULL
+);

@@ -22,10 +22,10 @@ DELETE FROM bpm_migrated_by;
 INSERT INTO bpm_migrated_by (version) VALUES (:version);
 
 -- name: aliased_versions
-SELECT name, version FROM registered_model_aliases WHERE alias = :alias;
+SELECT name, version FROM registered_model_aliases WHERE alias = :alias AND name = coalesce(:name, name);
 
 -- name: replace_metrics
--- A number is NULL for NaN.
+-- A number is NULL for NaN, which MLflow stores as 0 and a flag.
 WITH logged AS (
     SELECT run_uuid, key, coalesce(number, 0) AS value, number IS NULL AS is_nan
     FROM unnest(CAST(:run_ids AS text[]), CAST(:keys AS text[]), CAST(:numbers AS float8[]))

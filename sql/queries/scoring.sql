@@ -34,6 +34,11 @@ SELECT md5(concat(
 SELECT scorecard FROM bpm.scorings WHERE scoring = :scoring;
 
 -- name: add
+-- Hourly scorings would take more room than the readings. One that is wanted again is made again,
+-- which those of release 0.1.0 cannot be.
+DELETE FROM bpm.scorings
+WHERE office = :office AND scored_at < now() - interval '2 days' AND scorecard ? 'habits_changed_on'
+    AND NOT EXISTS (SELECT FROM bpm.office_state AS s WHERE s.office = :office AND s.value = scoring);
 INSERT INTO bpm.scorings (scoring, office, training, scorecard)
 VALUES (:scoring, :office, :training, :scorecard)
 ON CONFLICT DO NOTHING;
@@ -42,5 +47,6 @@ ON CONFLICT DO NOTHING;
 SELECT summary FROM bpm.assessments WHERE assessment = :assessment;
 
 -- name: add_assessment
-INSERT INTO bpm.assessments (assessment, summary) VALUES (:assessment, :summary)
+INSERT INTO bpm.assessments (assessment, scoring, summary)
+SELECT :assessment, scoring, CAST(:summary AS jsonb) FROM bpm.scorings WHERE scoring = :scoring
 ON CONFLICT DO NOTHING;

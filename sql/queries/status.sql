@@ -66,7 +66,10 @@ placed AS (
         u.*,
         ARRAY(
             SELECT p.office FROM bpm.placements AS p
-            WHERE p.logger = ANY(u.serials) OR strpos(u.file, p.logger) > 0
+            WHERE p.logger = ANY(
+                u.serials || u.file || substring(u.file FROM '[^/]*$')
+                || regexp_split_to_array(u.file, '[^0-9]+') || regexp_split_to_array(u.file, '[^[:alnum:]]+')
+            )
         ) AS offices
     FROM unread AS u
 )

@@ -44,3 +44,10 @@ WHERE t.fingerprint = :fingerprint
     AND EXISTS (SELECT FROM bpm.versions AS v WHERE v.training = t.training AND v.office = :office)
 ORDER BY t.started_at DESC
 LIMIT 1;
+
+-- name: learning_curve
+SELECT curve FROM bpm.learning_curves WHERE fingerprint = :fingerprint;
+
+-- name: add_learning_curve
+INSERT INTO bpm.learning_curves (fingerprint, curve) VALUES (:fingerprint, :curve)
+ON CONFLICT DO NOTHING;

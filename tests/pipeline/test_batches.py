@@ -35,14 +35,16 @@ def test_an_office_that_fails_or_kills_its_process_stops_no_other(lab):
         return "done"
 
     with lab.open() as opened:
-        runs = [OfficeRun(opened, name) for name in opened.settings.offices]
-        for _ in range(2):  # A task, and its retry.
+        batch = opened, list(opened.settings.offices), DEFAULT_OPTIONS, "stage", work, kept.append
+        OfficeRun(opened, "sound").state.set_unfinished("stage", 1)  # As by a restart.
+        for _ in range(3):  # A task, and its retries.
             with pytest.raises(SystemExit):
-                try_each(runs, "stage", work, lambda first: kept.append(dict(first)))
-        assert kept == [{"sound": "done"}]
+                try_each(*batch)
+        assert kept[-1].results == {"sound": "done"}
+        assert kept[-1].errors.keys() == failures.keys()
         del failures["killer"]
-        passed, errors = try_each(runs, "stage", work, kept.append)
-    assert (sorted(passed), errors) == (["killer", "sound"], failures)
+        tally = try_each(*batch)
+    assert (sorted(tally.results), tally.errors) == (["killer", "sound"], failures)
 
 
 def test_offices_wait_only_for_their_own_training_and_processes_give_what_one_does(

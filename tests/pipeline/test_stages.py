@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import date
 from unittest.mock import patch
 
 import pytest
@@ -121,3 +122,14 @@ def test_status_says_why_events_go_unscored_and_which_model_has_lost_its_office(
     assert "Hunt" not in shown
     trained.edit("offices.room", "offices.renamed")
     assert "bpm-room is still in the registry" in trained.bpm("status").stdout
+
+
+def test_old_scorings_are_removed_but_never_the_one_that_the_status_shows(trained):
+    def score_a_window(since):
+        trained.rows("UPDATE bpm.scorings SET scored_at = now() - interval '3 days' RETURNING 1")
+        trained.run(since=since, dry_run=True)
+
+    status = trained.status()
+    for day in (26, 27, 28):
+        score_a_window(date(2016, 9, day))
+    assert (trained.work_done()[2], trained.status()) == (2, status)

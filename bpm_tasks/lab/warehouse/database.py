@@ -9,7 +9,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, CursorResult, TextClause, create_engine, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    CursorResult,
+    Engine,
+    TextClause,
+    create_engine,
+    make_url,
+    text,
+)
 from sqlalchemy.exc import ArgumentError
 
 from bpm_tasks._util.errors import UserError
@@ -89,6 +98,15 @@ class Transaction:
         self.copy(query, lines.getvalue().encode())
 
 
+def engine_for(url: URL) -> Engine:
+    return create_engine(
+        url.set(drivername="postgresql+psycopg2"),
+        connect_args={"connect_timeout": 20},
+        hide_parameters=True,
+        pool_pre_ping=True,  # A shared server may close a connection during a long training.
+    )
+
+
 class Warehouse:
     def __init__(self, url: str, timezone: str) -> None:
         try:
@@ -97,12 +115,7 @@ class Warehouse:
             raise UserError("BPM_WAREHOUSE_URL must look like postgresql://user@host/db.") from None
         if not self.url.drivername.startswith("postgres"):
             raise UserError("BPM_WAREHOUSE_URL must name a PostgreSQL server.")
-        self._engine = create_engine(
-            self.url.set(drivername="postgresql+psycopg2"),
-            connect_args={"connect_timeout": 20},
-            hide_parameters=True,
-            pool_pre_ping=True,  # A shared server may close a connection during a long training.
-        )
+        self._engine = engine_for(self.url)
         self.timezone = timezone
 
     def close(self) -> None:

@@ -7,18 +7,22 @@ from bpm_tasks.models.registry.names import ALIAS, model_name
 
 
 def aliased_versions(lab: Lab, office: str | None = None) -> dict[str, int]:
-    """The version that the alias is on, for each office that has it, or at least for this one."""
-    by_name = _on_a_server(lab, office) if external_uri() else _in_own_database(lab)
-    names = {each: model_name(each) for each in lab.settings.offices}
+    """The version that the alias is on, for each office that has it, or for this one."""
+    by_name = _on_a_server(lab, office) if external_uri() else _in_own_database(lab, office)
+    names = {each: model_name(each) for each in ([office] if office else lab.settings.offices)}
     return {each: int(by_name[name]) for each, name in names.items() if name in by_name}
 
 
-def _in_own_database(lab: Lab) -> dict[str, int | str]:
+def _in_own_database(lab: Lab, office: str | None) -> dict[str, int | str]:
     """Importing MLflow would take most of a lookup's time."""
     if "mlflow" not in lab.cluster.databases():
         return {}
     with lab.engine(lab.cluster.url("mlflow")).begin() as connection:
-        return dict(Transaction(connection).rows("mlflow.aliased_versions", alias=ALIAS))
+        return dict(
+            Transaction(connection).rows(
+                "mlflow.aliased_versions", alias=ALIAS, name=office and model_name(office)
+            )
+        )
 
 
 def _on_a_server(lab: Lab, office: str | None) -> dict[str, int | str]:

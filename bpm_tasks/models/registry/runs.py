@@ -43,8 +43,8 @@ def window_run(client: "MlflowClient", experiment_id: str, scoring: str) -> "Run
 
 def link_to_airflow(
     office_run: OfficeRun, training: str | None, airflow_url: str
-) -> list[str] | None:
-    """Note the Airflow run on the MLflow run with its scores. Returns its experiment's id and own.
+) -> dict[str, str] | None:
+    """Note the Airflow run on the MLflow run with its scores. Returns that run's ids.
 
     That is the training's run, or a window's own. A window with too few events has none.
     """
@@ -63,15 +63,15 @@ def link_to_airflow(
         note = f"Airflow: the [first run]({first_url}) and the [latest]({airflow_url}) to use it."
         described = keeping_notes(summary + note, run.data.tags.get(DESCRIPTION_TAG))
         log_facts(client, run.info.run_id, {**links, DESCRIPTION_TAG: described})
-    return [run.info.experiment_id, run.info.run_id]
+    return {"experiment_id": run.info.experiment_id, "run_id": run.info.run_id}
 
 
-def page_of(runs: Sequence[Sequence[str]]) -> str | None:
-    """The path in MLflow's UI that shows these runs, each given with its experiment's id first."""
+def page_of(runs: Sequence[Mapping[str, str]]) -> str | None:
+    """The path in MLflow's UI that shows these runs."""
     if len(runs) > 1:
-        experiments, run_ids = (quote(json.dumps(ids)) for ids in zip(*runs, strict=True))
-        return f"/#/compare-runs?runs={run_ids}&experiments={experiments}"
-    return next((f"/#/experiments/{experiment}/runs/{run}" for experiment, run in runs), None)
+        ids = (quote(json.dumps([run[key] for run in runs])) for key in ("run_id", "experiment_id"))
+        return "/#/compare-runs?runs={}&experiments={}".format(*ids)
+    return "/#/experiments/{experiment_id}/runs/{run_id}".format(**runs[0]) if runs else None
 
 
 def close_abandoned_runs(lab: Lab) -> None:

@@ -42,7 +42,7 @@ def scoreboard(lab: Lab) -> Iterator[Scoreboard]:
 
 
 def _step(now_s: float) -> int:
-    """When this week began. MLflow shows the latest value of a metric's highest step."""
+    """When this week began, counting from 1970. MLflow shows the latest of the highest step."""
     return int(now_s // WEEK_S * WEEK_S)
 
 
@@ -57,7 +57,6 @@ class _InDatabase:
             "mlflow.replace_metrics",
             run_ids=[run_id for run_id, _, _ in rows],
             keys=[key for _, key, _ in rows],
-            # As MLflow stores it: 0, and a flag.
             numbers=[None if math.isnan(value) else float(value) for _, _, value in rows],
             step=_step(now_s),
             now_ms=int(now_s * 1000),

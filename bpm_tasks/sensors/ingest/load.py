@@ -71,7 +71,7 @@ def _load_files(
 ) -> None:
     keeper = Keeper(lab, counts)
     archive, interpreter = keeper.archive, keeper.interpreter
-    known = set(lab.warehouse.value("ingest.hashes").split())
+    stored: set[str | None] = set()  # Two files of one source may have the same content.
     withdrawn = {row.sha256 for row in lab.warehouse.rows("ingest.withdrawn")}
     lost = {row.sha256 for row in lab.warehouse.rows("archive.lost")}
 
@@ -92,7 +92,7 @@ def _load_files(
             return None
         with content:
             sha256 = archive.add(content, file.path, lost, withdrawn)
-            if sha256 in known:
+            if sha256 in keeper.forgotten or lab.warehouse.row("ingest.exports", hashes=[sha256]):
                 return _Taken(file, sha256)
             return _Taken(file, sha256, interpreter.interpret(archive.entry(sha256), content))
 
@@ -100,9 +100,12 @@ def _load_files(
         if taken is None:
             counts.waiting += 1
             continue
-        new = taken.outcome if taken.sha256 not in known else None
-        if taken.sha256:
-            known.add(taken.sha256)
+        new = (
+            taken.outcome
+            if taken.sha256 not in stored and taken.sha256 not in keeper.forgotten
+            else None
+        )
+        stored.add(taken.sha256)
         with keeper.storing(new) if new else lab.warehouse.transaction() as transaction:
             if taken.problem:
                 counts.rejected[taken.file.path] = taken.problem

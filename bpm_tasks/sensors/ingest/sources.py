@@ -30,18 +30,27 @@ class SourceFile(NamedTuple):
 class _LocalFiles(LocalFileSystem):  # type: ignore[misc]
     def ls(self, path: str, **_: Any) -> Iterator[dict[str, Any]]:
         """Just what a listing needs, which on a campus takes a third of the time."""
-        for entry in os.scandir(path):
-            if entry.is_file(follow_symlinks=False):
-                facts = entry.stat()
-                yield {
-                    "name": entry.path,
-                    "type": "file",
-                    "size": facts.st_size,
-                    "mtime": facts.st_mtime,
-                    "created": getattr(facts, "st_birthtime", facts.st_ctime),
-                }
-            else:
-                yield self.info(entry)
+        with os.scandir(path) as entries:
+            for entry in entries:
+                try:
+                    yield (
+                        _facts_of(entry)
+                        if entry.is_file(follow_symlinks=False)
+                        else self.info(entry)
+                    )
+                except FileNotFoundError:  # It was renamed or removed just now.
+                    continue
+
+
+def _facts_of(file: os.DirEntry[str]) -> dict[str, Any]:
+    facts = file.stat()
+    return {
+        "name": file.path,
+        "type": "file",
+        "size": facts.st_size,
+        "mtime": facts.st_mtime,
+        "created": getattr(facts, "st_birthtime", facts.st_ctime),
+    }
 
 
 class Source:

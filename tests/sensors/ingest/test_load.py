@@ -7,7 +7,7 @@ import pytest
 
 from bpm_tasks.exports import MAX_EXPORT_BYTES
 from bpm_tasks.sensors.events import refresh
-from bpm_tasks.sensors.ingest import hobo
+from bpm_tasks.sensors.ingest import hobo, sources
 from bpm_tasks.sensors.ingest.interpret import Interpreter
 from bpm_tasks.sensors.ingest.sources import Source
 from tests.labs import LONG_AGO, u12
@@ -113,6 +113,14 @@ def test_a_file_changed_or_removed_while_it_is_read_loads_nothing_stale(desk, mo
         assert desk.ingest().waiting == 1
     desk.ingest()
     assert desk.values() == ([] if removed else [7, 8])
+
+
+def test_a_file_that_goes_while_the_source_is_listed_stops_no_other(desk, monkeypatch):
+    desk.drop("a.csv", u12([1, 2]))
+    going, facts_of = desk.drop("b.csv.part", "half"), sources._facts_of
+    monkeypatch.setattr(sources, "_facts_of", lambda file: going.unlink(True) or facts_of(file))
+    desk.ingest()
+    assert desk.values() == [1, 2]
 
 
 def test_with_nothing_new_no_file_and_no_day_is_looked_at(desk, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bpm_tasks.demo.office import simulate_office
-from bpm_tasks.sensors.events.refresh import _changed_days
+from bpm_tasks.sensors.events.changes import changed_days
 from bpm_tasks.sensors.ingest.counts import LoadCounts
 from bpm_tasks.sensors.ingest.load import load_source
 from bpm_tasks.sensors.ingest.reread import apply_settings
@@ -48,7 +48,7 @@ def test_a_growing_file_is_kept_once_and_only_its_new_days_are_redone(lab, new_l
         load_source(opened, "inbox", LoadCounts())
         apply_settings(opened, LoadCounts())
         with opened.warehouse.transaction() as transaction:
-            assert len(_changed_days(transaction, "room", opened.settings.offices["room"])) == 2
+            assert len(changed_days(transaction, "room", opened.settings.offices["room"])) == 2
     assert lab.ingest().loaded == 0
     assert (archived(lab), lab.contents()) == (1, whole := contents_of(new_lab, history(rows)))
     lab.bpm("withdraw", "history.csv")
