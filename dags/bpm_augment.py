@@ -9,7 +9,7 @@ trains. The **MLflow run** button on `link_mlflow` leads to the office's runs.
 What such a rerun found is on the **Lab** page, and in the XCom of `promote_best`. The button then
 leads to the window's own run.
 Each task takes a batch of offices, which its label names. If one of them fails, the task fails, and
-the others go on. Training and ranking are skipped for a batch that needs neither.
+the others go on. Training and ranking take only the offices that need them.
 Any task can be cleared: finished work is recognised, so no version or decision is doubled.
 
 | If you see | Do |
@@ -21,10 +21,11 @@ Any task can be cleared: finished work is recognised, so no version or decision 
 | The wrong model was promoted | `bpm rollback OFFICE` |
 """
 
+from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import Param, dag, get_current_context, task, task_group
+from airflow.sdk import Param, TaskGroup, dag, get_current_context, task
 from bpm_alerts import flag_failure, send_alerts
 from bpm_batches import passed, run_batch
 from bpm_common import (
@@ -38,9 +39,11 @@ from bpm_common import (
 
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import RunOptions
-from bpm_tasks.pipeline import arguments, batches, pending, stages
+from bpm_tasks.pipeline import arguments, pending, stages
+from bpm_tasks.pipeline.batches import in_batches
 
 DAY: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
+TRAINING_TASKS = "train_mixtures", "rank_features"
 PARAMS = {
     "offices": Param(
         None,
@@ -94,15 +97,16 @@ def options() -> RunOptions:
     )
 
 
-def come_through(*task_ids: str) -> dict[str, pending.Work]:
-    """The work of this batch's offices that passed these tasks, or had no need of them."""
-    work = {name: pending.Work(**each) for name, each in passed("synthesize_ive").items()}
+def come_through(offices: list[str], *task_ids: str) -> dict[str, pending.Work]:
+    """The work of those offices that passed these tasks, or had no need of them."""
+    begun = passed("office.synthesize_ive")
+    work = {name: pending.Work(**begun[name]) for name in offices if name in begun}
     for task_id in task_ids:
-        done, may_skip = passed(task_id), task_id in ("train_mixtures", "rank_features")
+        done, is_training = passed(f"office.{task_id}"), task_id in TRAINING_TASKS
         work = {
-            n: each
-            for n, each in work.items()
-            if n in done or (may_skip and not each.needs_training)
+            name: each
+            for name, each in work.items()
+            if name in done or (is_training and not each.needs_training)
         }
     return work
 
@@ -120,72 +124,76 @@ def bpm_augment() -> None:
     def find_offices() -> list[list[str]]:
         woken = get_current_context()["dag_run"].run_type == "asset_triggered"
         with lab_for_task() as lab:
-            chosen = (
+            return in_batches(
                 pending.pending_offices(lab) if woken else stages.chosen_offices(lab, options())
             )
-            trained, waiting = batches.by_training(lab, chosen, options())
-        return batches.in_batches(trained, *waiting)
 
-    @task.short_circuit(ignore_downstream_trigger_rules=False)
-    def synthesize_ive(offices: list[str]) -> bool:
-        """Whether there is anything to train. If not, Airflow skips training and ranking."""
-        work = run_batch(offices, lambda run: vars(pending.start_work(run)), options)
-        return any(each["needs_training"] for each in work.values())
+    @task
+    def synthesize_ive(offices: list[str]) -> None:
+        run_batch(offices, lambda run: vars(pending.start_work(run)), options)
 
-    # It runs even after a failed task, for the offices that came through that one.
+    # From here on each task runs even after a failed one, for the offices that came through it.
+    @task(trigger_rule="all_done", map_index_template=None)
+    def find_trainings() -> list[list[str]]:
+        by_training = defaultdict(list)
+        for name, work in passed("office.synthesize_ive").items():
+            if work["needs_training"]:
+                by_training[work["training"]].append(name)
+        return in_batches(*by_training.values())
+
     @task(trigger_rule="all_done")
-    def run_stage(stage: str, after: list[str]) -> Any:
-        work = come_through(*after)
-        if stage in ("train", "rank"):
-            work = {name: each for name, each in work.items() if each.needs_training}
+    def run_stage(stage: str, after: list[str], offices: list[str]) -> Any:
+        work = come_through(offices, *after)
 
         def run_it(run: OfficeRun) -> Any:
             return (training := work[run.office].training) and getattr(stages, stage)(run, training)
 
-        return {
-            n: found for n, found in run_batch([*work], run_it, options).items() if found
-        } or None
+        found = run_batch(list(work), run_it, options)
+        return {name: each for name, each in found.items() if each} or None
 
     @task(trigger_rule="all_done")
     def write_report(offices: list[str]) -> None:
         run_batch(offices, stages.report, options)
 
     @task(trigger_rule="all_done")
-    def link_mlflow() -> str | None:
+    def link_mlflow(offices: list[str]) -> str | None:
         from bpm_tasks.models.registry.runs import link_to_airflow, page_of
 
-        work = come_through("rank_features", "promote_best", "write_report")
+        # The task that runs is made afresh from the mapped one, without its links.
+        get_current_context()["task"].operator_extra_links = (MlflowLink(),)
+        work = come_through(offices, "rank_features", "promote_best", "write_report")
 
         def finish(run: OfficeRun) -> Any:
             pending.finish_work(run, work[run.office])
             return link_to_airflow(run, work[run.office].training, run_url())
 
-        return page_of([run for run in run_batch([*work], finish, options).values() if run])
+        return page_of([run for run in run_batch(list(work), finish, options).values() if run])
 
-    @task_group
-    def office(batch: list[str]) -> Any:
-        def stage(task_id: str, function: str, *after: str, **settings: Any) -> Any:
-            return run_stage.override(task_id=task_id, **settings)(function, list(after))
+    def stage(task_id: str, function: str, after: list[str], batches: Any, **settings: Any) -> Any:
+        named = run_stage.override(task_id=task_id, **settings)
+        return named.partial(stage=function, after=after).expand(offices=batches)
 
+    batches = find_offices()
+    # Each task is mapped by itself. A mapped group keeps Airflow's scheduler busy on a whole core.
+    with TaskGroup("office"):
+        synthesize_ive.expand(offices=batches) >> (untrained := find_trainings())
         # The paper's preset takes days, in which it must leave room for ingestion.
         at_once = settings_at_parse().airflow.trainings_at_once
         days = {"execution_timeout": timedelta(days=5), "max_active_tis_per_dag": at_once}
-        train = stage("train_mixtures", "train", **days)
-        rank = stage("rank_features", "rank", "train_mixtures", trigger_rule="none_skipped", **days)
-        calibrate = stage("calibrate_model", "calibrate", "train_mixtures")
-        score = stage("score_models", "score", "calibrate_model")
-        promote = stage("promote_best", "promote", "score_models")
-        link: Any = link_mlflow()
+        train = stage("train_mixtures", "train", [], untrained, **days)
+        rank = stage("rank_features", "rank", ["train_mixtures"], untrained, **days)
+        calibrate = stage("calibrate_model", "calibrate", ["train_mixtures"], batches)
+        score = stage("score_models", "score", ["calibrate_model"], batches)
+        promote = stage("promote_best", "promote", ["score_models"], batches)
+        report = write_report.expand(offices=batches)
+        link: Any = link_mlflow.expand(offices=batches)
         link.operator.operator_extra_links = (MlflowLink(),)
-        synthesize_ive(batch) >> train >> [rank, calibrate]
-        calibrate >> score >> promote
-        [rank, promote] >> write_report(batch) >> link
-        return link
-
+    train >> [rank, calibrate]
+    calibrate >> score >> promote
+    [rank, promote] >> report >> link
     alerted = send_alerts.override(map_index_template=None)()
-    # It waits for all the batches, to tell of all their failures at once.
-    flagged = flag_failure.override(map_index_template=None, trigger_rule="all_done")()
-    office.expand(batch=find_offices()) >> alerted >> flagged
+    # It waits for every task, to tell of all their failures at once.
+    link >> alerted >> flag_failure.override(map_index_template=None, trigger_rule="all_done")()
 
 
 bpm_augment()

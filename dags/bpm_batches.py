@@ -40,7 +40,6 @@ def run_batch(
 
 
 def passed(task_id: str) -> dict[str, Any]:
-    """The results of this batch's offices that came through another task of its group."""
-    task = get_current_context()["ti"]
-    sibling = f"{task.task_id.rpartition('.')[0]}.{task_id}"
-    return dict(task.xcom_pull(sibling, key=_PASSED, map_indexes=task.map_index) or {})
+    """The result of each office that came through that task, in any batch."""
+    batches = get_current_context()["ti"].xcom_pull([task_id], key=_PASSED)
+    return {office: result for batch in batches if batch for office, result in batch.items()}

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,22 +19,6 @@ def in_batches(*groups: Sequence[str]) -> list[list[str]]:
     """About `BATCHES` of them, or more for very many offices. No batch mixes groups."""
     size = min(math.ceil(sum(map(len, groups)) / BATCHES), MOST_IN_A_BATCH) or 1
     return [list(group[at : at + size]) for group in groups for at in range(0, len(group), size)]
-
-
-def by_training(
-    lab: Lab, offices: Sequence[str], options: RunOptions
-) -> tuple[list[str], list[list[str]]]:
-    """The offices that need no training, and for each training, those that wait for it."""
-    from bpm_tasks.models.training import awaited_training
-
-    groups: dict[str | None, list[str]] = defaultdict(list)
-    broken = []
-    for office in offices:
-        try:
-            groups[awaited_training(OfficeRun(lab, office, options))].append(office)
-        except Exception:  # It gets a group of its own, whose first stage will say why.
-            broken.append([office])
-    return groups.pop(None, []), [*broken, *groups.values()]
 
 
 @dataclass

@@ -32,7 +32,6 @@ def task_modules() -> list[str]:
 
 
 if __name__ == "__main__":
-    decorators = "airflow.providers.standard.decorators"
-    for name in (*task_modules(), f"{decorators}.python", f"{decorators}.short_circuit"):
+    for name in (*task_modules(), "airflow.providers.standard.decorators.python"):
         import_module(name)
     runpy.run_module("airflow", run_name="__main__", alter_sys=True)

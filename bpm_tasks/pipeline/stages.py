@@ -5,7 +5,7 @@ done already, so that it can be repeated.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -17,7 +17,6 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
-from bpm_tasks.pipeline.batches import by_training
 from bpm_tasks.pipeline.cores import on_all_cores
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ def augment(lab: Lab, options: RunOptions = DEFAULT_OPTIONS) -> list[str]:
     offices = chosen_offices(lab, options)
     work = partial(_run_office, options, synthesize, (train, calibrate, score, promote, rank))
     # Each training is done in this process, for its first office, so that its progress shows.
-    firsts = [waiting[0] for waiting in by_training(lab, offices, options)[1]]
+    firsts = _first_of_each_training(lab, offices, options)
     failures = [work(lab, office) for office in firsts]
     failures += on_all_cores(work, lab, [name for name in offices if name not in firsts], _UPDATING)
     return list(chain(*failures))
@@ -232,6 +231,17 @@ def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:
 
     apply_settings(lab, counts)
     on_all_cores(refresh_events, lab, changed_offices(lab), "Finding the events")
+
+
+def _first_of_each_training(lab: Lab, offices: list[str], options: RunOptions) -> list[str]:
+    from bpm_tasks.models.training import awaited_training
+
+    firsts: dict[str, str] = {}
+    for office in offices:
+        with suppress(UserError):  # Its own stage will say why.
+            if training := awaited_training(OfficeRun(lab, office, options)):
+                firsts.setdefault(training, office)
+    return list(firsts.values())
 
 
 def _current_training(run: OfficeRun) -> str | None:

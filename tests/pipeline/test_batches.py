@@ -9,7 +9,7 @@ from bpm_tasks._util.errors import UserError
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
 from bpm_tasks.pipeline import cores, stages
-from bpm_tasks.pipeline.batches import BATCHES, MOST_IN_A_BATCH, by_training, in_batches, try_each
+from bpm_tasks.pipeline.batches import BATCHES, MOST_IN_A_BATCH, in_batches, try_each
 from tests.labs import answer_by_coin_flips, results
 
 
@@ -47,7 +47,7 @@ def test_an_office_that_fails_or_kills_its_process_stops_no_other(lab):
     assert (sorted(tally.results), tally.errors) == (["killer", "sound"], failures)
 
 
-def test_offices_wait_only_for_their_own_training_and_processes_give_what_one_does(
+def test_each_training_stays_in_this_process_and_others_give_what_it_would(
     trained, monkeypatch, caplog
 ):
     shutil.copy(trained.root / "ive.csv", trained.root / "kept.csv")
@@ -57,8 +57,8 @@ def test_offices_wait_only_for_their_own_training_and_processes_give_what_one_do
     trained.append('[offices.twin]\nexperiment = "ive.csv"\n[offices.bad]\nexperiment = "no.csv"\n')
     trained.append('[offices.a]\nexperiment = "other.csv"\n[offices.b]\nexperiment = "other.csv"\n')
     with trained.open() as opened:
-        waiting = by_training(opened, list(opened.settings.offices), DEFAULT_OPTIONS)
-        assert waiting == (["room", "twin"], [["bad"], ["a", "b"]])
+        everyone = list(opened.settings.offices)
+        assert stages._first_of_each_training(opened, everyone, DEFAULT_OPTIONS) == ["a"]
         before = results(trained.status())["room"]
         monkeypatch.setattr(cores, "process_count", lambda *_: 2)
         caplog.set_level("INFO")

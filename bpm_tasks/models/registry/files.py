@@ -1,6 +1,7 @@
 """The files of each registered version. The warehouse has what it takes to write them again."""
 
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 
 
 def log_model_files(client: "MlflowClient", run_id: str, predictor: "Network | LampModel") -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content in _files_of(predictor).items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_bytes(content)
+        client.log_artifacts(run_id, scratch)
+
+
+# Offices with one experiment share its networks, and saving one takes as long as registering it.
+@lru_cache(maxsize=32)
+def _files_of(predictor: "Network | LampModel") -> dict[Path, bytes]:
     from bpm_tasks.method.predictor import Network
     from bpm_tasks.models.registry.flavour import save_model
 
@@ -27,7 +38,8 @@ def log_model_files(client: "MlflowClient", run_id: str, predictor: "Network | L
             from bpm_tasks.method.network.keras_file import save_keras
 
             save_keras(predictor, Path(scratch, "network.keras"))
-        client.log_artifacts(run_id, scratch)
+        files = (path for path in Path(scratch).rglob("*") if path.is_file())
+        return {file.relative_to(scratch): file.read_bytes() for file in files}
 
 
 def lacks_files(source: str) -> bool:
