@@ -42,6 +42,7 @@ from bpm_tasks.models.run_options import RunOptions
 from bpm_tasks.pipeline import arguments, pending, stages
 from bpm_tasks.pipeline.batches import in_batches
 
+SETTINGS = settings_at_parse()
 DAY: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
 TRAINING_TASKS = "train_mixtures", "rank_features"
 PARAMS = {
@@ -51,7 +52,7 @@ PARAMS = {
         title="Offices",
         type=["null", "array"],
         items={"type": "string"},
-        examples=list(settings_at_parse().offices),
+        examples=list(SETTINGS.offices),
     ),
     "since": Param(None, "Score the events from this day on.", title="First day", **DAY),
     "until": Param(None, "Score the events up to and including this day.", title="Last day", **DAY),
@@ -178,7 +179,7 @@ def bpm_augment() -> None:
     with TaskGroup("office"):
         synthesize_ive.expand(offices=batches) >> (untrained := find_trainings())
         # The paper's preset takes days, in which it must leave room for ingestion.
-        at_once = settings_at_parse().airflow.trainings_at_once
+        at_once = SETTINGS.airflow.trainings_at_once
         days = {"execution_timeout": timedelta(days=5), "max_active_tis_per_dag": at_once}
         train = stage("train_mixtures", "train", [], untrained, **days)
         rank = stage("rank_features", "rank", ["train_mixtures"], untrained, **days)

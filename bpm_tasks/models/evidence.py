@@ -1,6 +1,7 @@
 """What an office's models are fitted to and judged on."""
 
 import hashlib
+import json
 from datetime import date
 from functools import cached_property
 
@@ -8,11 +9,13 @@ import pandas as pd
 
 from bpm_tasks._util.digests import digest
 from bpm_tasks.lab.opened import Lab
+from bpm_tasks.method import versions
 from bpm_tasks.method.existing import existing_bpm
 from bpm_tasks.method.factors import FACTORS
 from bpm_tasks.method.lamp.changes import latest_change
 from bpm_tasks.method.lamp.record import OfficeRecord
 from bpm_tasks.method.lightswitch import lightswitch_table
+from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.run_options import Window
 from bpm_tasks.sensors.events.recording import Recording
 
@@ -55,10 +58,16 @@ class Evidence:
     def habits_changed_on(self) -> date | None:
         if not self._looks_for_changes or self.all_events.empty:
             return None
-        settings = self._lab.settings
-        existing = lightswitch_table(existing_bpm(settings.method), FACTORS)
-        least = settings.promotion.min_events, settings.promotion.min_days
-        first_day = latest_change(self._whole_record, existing, *least)
+        # Each of an office's tasks asks, and the search is a hundred fits.
+        state = OfficeState(self._lab.warehouse, self._office)
+        searched = digest(versions.SCORING_VERSION, self.fingerprint)
+        last_searched, first_day = json.loads(state.change_of_habits or "[null, null]")
+        if last_searched != searched:
+            settings = self._lab.settings
+            existing = lightswitch_table(existing_bpm(settings.method), FACTORS)
+            least = settings.promotion.min_events, settings.promotion.min_days
+            first_day = latest_change(self._whole_record, existing, *least)
+            state.change_of_habits = json.dumps([searched, first_day])
         return date.fromordinal(first_day) if first_day else None
 
     @property

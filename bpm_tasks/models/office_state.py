@@ -34,6 +34,8 @@ class OfficeState:
     assessment = _Stored("assessment")
     # A fingerprint of the last evidence for which we checked whether to calibrate again.
     calibration_checked = _Stored("calibration checked")
+    # As JSON: a fingerprint of the evidence last searched for one, and its first day or null.
+    change_of_habits = _Stored("change of habits")
     # The `input_fingerprint` that needs no more work, and a fingerprint of what the report shows.
     finished_inputs = _Stored("settled")
     report_fingerprint = _Stored("report")

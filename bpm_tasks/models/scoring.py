@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from bpm_tasks._util import progress
@@ -188,7 +188,8 @@ class Scoring:
     @cached_property
     def _ratios(self) -> Ratios:
         record, networks = self.evidence.record, self.run.models.networks(self.training)
-        predicted = {alpha: network.predict(record.events) for alpha, network in networks.items()}
+        read = cache(partial(Contexts.from_frame, record.events))
+        predicted = {alpha: read(n.factors).evaluate(n.chance) for alpha, n in networks.items()}
         return Ratios(predicted, record.events["light_on"].to_numpy(float), record.event_days)
 
     @cached_property

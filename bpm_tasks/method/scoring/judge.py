@@ -1,11 +1,12 @@
 """Scoring any model, and the baselines, on the same events."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bpm_tasks._util.arrays import Floats
+from bpm_tasks._util.arrays import Flags, Floats
 from bpm_tasks.method.existing import hunt
 from bpm_tasks.method.factors import Factors
 from bpm_tasks.method.lamp.record import OfficeRecord
@@ -20,15 +21,18 @@ class Judge:
 
     def __init__(self, record: OfficeRecord, factors: Factors) -> None:
         self._record, self._factors = record, factors
-        events = record.events
-        self.outcomes = Outcomes.of(events, factors)
+        self.outcomes = Outcomes.of(record.events, factors)
+
+    @cached_property
+    def _parts(self) -> dict[str, tuple[Flags, Outcomes | None]]:
+        events, factors = self._record.events, self._factors
         entry, before = events["occupied"].to_numpy(bool), events["light_before"]
         parts = {
             "entries": entry,
             "switching_on": entry & before.isin([False]).to_numpy(),
             "switching_off": ~entry & before.isin([True]).to_numpy(),
         }
-        self._parts = {
+        return {
             name: (rows, Outcomes.of(events[rows], factors) if rows.any() else None)
             for name, rows in parts.items()
         }

@@ -4,6 +4,7 @@ Events of one day share weather and mood, so days are what is taken as independe
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,8 @@ class Outcomes:
         day, days = pd.factorize(events["day"])
         levels = events.reindex(columns=factors.columns)
         levels[WORK_AREA.column] = np.digitize(levels[WORK_AREA.column], WORK_AREA_EDGES_LUX)
-        context = levels.groupby(factors.columns, dropna=False).ngroup()
+        codes = [pd.factorize(levels[column].to_numpy())[0] for column in factors.columns]
+        context = np.unique(codes, axis=1, return_inverse=True)[1].ravel()
         return cls(
             events["light_on"].to_numpy(float),
             np.asarray(day, np.intp),
@@ -55,6 +57,7 @@ class Outcomes:
         return np.asarray(self.day_weights @ self.daily(values) / counts)
 
 
+@lru_cache(maxsize=32)
 def resampling_weights(units: int) -> Floats:
     """How often each unit counts: once in the first row, and as it was drawn in each other."""
     drawn = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), RESAMPLES)
