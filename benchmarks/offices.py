@@ -44,7 +44,7 @@ def measure(scratch: Path) -> Rows:
 
     years = [year_of_files(scratch / f"year-{offices}", offices) for offices in (200, 20)]
     idle = (partial(seconds, partial(lab.bpm, "ingest", fresh=True)) for lab in years)
-    many_s, few_s = medians(*idle)
+    many_s, few_s = medians(*idle, repeats=7)
     job = "An idle `bpm ingest` after a year of daily files"
     yield within(f"{job}, in 200 offices against 20", many_s, few_s, 10)
     yield "The same, in 200 offices", shown(many_s), "", "", verdict(many_s, "<=", 5, ".0f")

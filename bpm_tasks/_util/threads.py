@@ -14,6 +14,14 @@ THREADS = 2
 ITEMS_AHEAD = 8
 
 
+def meanwhile(work: Callable[[], Result]) -> Future[Result]:
+    """For a query that PostgreSQL can answer while this thread lists files."""
+    pool = ThreadPoolExecutor(1)
+    result = pool.submit(work)
+    pool.shutdown(wait=False)
+    return result
+
+
 def work_ahead(
     work: Callable[[Item], Result], items: Sequence[Item], step: str
 ) -> Iterator[Result]:

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,9 +11,14 @@ from typing import IO, Any, Protocol
 
 from bpm_tasks.lab.folder import LabFolder
 
+_COARSEST_TICK_NS = 2 * 10**9
+
 
 class Output(Protocol):
     def names(self) -> list[str]: ...
+    def names_stamp(self) -> int | None:
+        """Stays the same only while the names do. None if we cannot tell."""
+
     def has(self, name: str) -> bool: ...
     def read(self, name: str) -> bytes: ...
     def open(self, name: str) -> IO[bytes]: ...
@@ -36,6 +42,11 @@ class OutputFolder:
 
     def names(self) -> list[str]:
         return [name for name in os.listdir(self.root) if name[0] != "."]  # noqa: PTH208
+
+    def names_stamp(self) -> int | None:
+        changed_ns = self.root.stat().st_ctime_ns
+        # A second change within one tick of the file system's clock would leave the same time.
+        return changed_ns if time.time_ns() - changed_ns > _COARSEST_TICK_NS else None
 
     def has(self, name: str) -> bool:
         return (self.root / name).exists()
@@ -70,6 +81,9 @@ class OutputBucket:
 
     def names(self) -> list[str]:
         return [path.rpartition("/")[2] for path in self.files.find(self.root)]
+
+    def names_stamp(self) -> int | None:
+        return None
 
     def has(self, name: str) -> bool:
         return bool(self.files.isfile(f"{self.root}/{name}"))

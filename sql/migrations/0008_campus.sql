@@ -18,6 +18,19 @@ CREATE INDEX ON bpm.exports (sha256) WHERE state <> 'loaded';
 CREATE INDEX ON bpm.source_files (source) WHERE problem IS NOT NULL;
 CREATE INDEX ON bpm.source_files (sha256);
 
+-- A file is checked again, for its names too, whenever a source gains or loses it.
+CREATE FUNCTION bpm.uncheck_export() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE bpm.exports SET key_checked = NULL
+    WHERE sha256 IN (OLD.sha256, NEW.sha256) AND key_checked IS NOT NULL;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER uncheck_export AFTER INSERT OR UPDATE OR DELETE ON bpm.source_files
+FOR EACH ROW EXECUTE FUNCTION bpm.uncheck_export();
+
+-- The archive's folder and the count of files, when the two were last compared.
+CREATE TABLE bpm.archive_compared (stamp bigint, exports bigint NOT NULL);
+
 -- A fingerprint of the series and settings from which an office's days were last signed.
 CREATE TABLE bpm.signed_offices (
     office text PRIMARY KEY REFERENCES bpm.offices ON DELETE CASCADE,

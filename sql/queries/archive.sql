@@ -16,3 +16,15 @@ DELETE FROM bpm.lost_copies;
 UPDATE bpm.exports SET read_key = '';
 UPDATE bpm.office_days SET signature = '';
 DELETE FROM bpm.signed_offices;
+DELETE FROM bpm.archive_compared;
+
+-- name: is_as_compared
+-- Whether neither side has gained or lost a file since they were last found to agree.
+SELECT EXISTS (
+    SELECT FROM bpm.archive_compared
+    WHERE stamp = :stamp AND exports = (SELECT count(*) FROM bpm.exports)
+) AND NOT EXISTS (SELECT FROM bpm.lost_copies);
+
+-- name: compared
+DELETE FROM bpm.archive_compared;
+INSERT INTO bpm.archive_compared (stamp, exports) SELECT :stamp, count(*) FROM bpm.exports;

@@ -39,15 +39,12 @@ SET stamp = excluded.stamp, sha256 = excluded.sha256, problem = excluded.problem
 SELECT e.sha256, array_agg(DISTINCT f.path COLLATE "C" ORDER BY f.path COLLATE "C") AS paths
 FROM bpm.exports AS e
 INNER JOIN bpm.source_files AS f ON e.sha256 = f.sha256
-WHERE e.sha256 = ANY(ARRAY(
-    SELECT sha256 FROM bpm.exports INNER JOIN bpm.source_files USING (sha256)
-    WHERE paths <> ARRAY[path]
-))
+WHERE e.key_checked IS NULL
 GROUP BY e.sha256
 HAVING NOT (array_agg(f.path) @> e.paths AND array_agg(f.path) <@ e.paths);
 
 -- name: rename
-UPDATE bpm.exports SET paths = :paths, key_checked = NULL WHERE sha256 = :sha256;
+UPDATE bpm.exports SET paths = :paths WHERE sha256 = :sha256;
 
 -- name: exports
 -- Those with these hashes, or all for NULL.

@@ -6,6 +6,7 @@
 import hashlib
 import json
 import threading
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import asdict, dataclass, replace
 from typing import IO
@@ -66,14 +67,15 @@ class Archive:
             raise LostCopyError(f"{sha256}.json") from None
         return Entry(**{**fields, "paths": tuple(fields["paths"])})
 
+    def stamp(self) -> int | None:
+        return self._folder.names_stamp()
+
     def hashes(self) -> tuple[set[str], set[str]]:
         """Those that have a copy, and those that have an entry."""
-        names = self._folder.names()
-        copies, entries = (
-            {name[:_HASH_LENGTH] for name in names if name[_HASH_LENGTH:] == suffix}
-            for suffix in (".zst", ".json")
-        )
-        return copies, entries
+        by_suffix: dict[str, set[str]] = defaultdict(set)
+        for name in self._folder.names():
+            by_suffix[name[_HASH_LENGTH:]].add(name[:_HASH_LENGTH])
+        return by_suffix[".zst"], by_suffix[".json"]
 
     def content(self, sha256: str) -> IO[bytes]:
         name = f"{sha256}.zst"

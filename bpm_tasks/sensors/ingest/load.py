@@ -1,10 +1,12 @@
 """Loading what is new in a source."""
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from bpm_tasks._util.errors import Unavailable
-from bpm_tasks._util.threads import work_ahead
+from bpm_tasks._util.threads import meanwhile, work_ahead
 from bpm_tasks.exports import MAX_EXPORT_BYTES
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.sensors.ingest.counts import LoadCounts
@@ -38,7 +40,7 @@ def load_source(
 
 def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Credentials) -> None:
     interpreter = Interpreter(lab.settings)
-    seen = lab.warehouse.value("ingest.seen", source=written)
+    asked = meanwhile(partial(lab.warehouse.value, "ingest.seen", source=written))
     unread = {row.path for row in lab.warehouse.rows("ingest.unread", source=written)}
 
     def is_fresh(file: SourceFile) -> bool:
@@ -48,18 +50,26 @@ def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Creden
         return file.path in unread and MAX_EXPORT_BYTES < file.size <= _limit(interpreter, file)
 
     with ExitStack() as cleanup:
-        try:  # Outside the lock, so that a slow server holds up no other source.
+        with _listing(written):  # Outside the lock, so that a slow server holds up no other source.
             source = cleanup.enter_context(closing(Source(lab.folder, written, credentials)))
             listing = source.listing()
-            fresh = sorted(filter(is_fresh, listing.values()))
+        seen = asked.result()
+        fresh = sorted(filter(is_fresh, listing.values()))
+        with _listing(written):
             ready = source.settled(fresh)
-        except Exception as error:  # Each fsspec backend raises its own kinds.
-            raise Unavailable(f"The source {written} cannot be listed: {error}") from error
         counts.waiting += len(fresh) - len(ready)
         with lab.warehouse.lock("ingest"):
             lab.warehouse.run("ingest.forget_files", source=written, paths=[*seen.keys() - listing])
             if ready:
                 _load_files(lab, written, source, ready, counts)
+
+
+@contextmanager
+def _listing(written: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each fsspec backend raises its own kinds.
+        raise Unavailable(f"The source {written} cannot be listed: {error}") from error
 
 
 def _limit(interpreter: Interpreter, file: SourceFile) -> int:

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.buffers import size_of
-from bpm_tasks._util.threads import work_ahead
+from bpm_tasks._util.threads import meanwhile, work_ahead
 from bpm_tasks.exports.limits import SATURATES_LUX
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.output import output
@@ -33,8 +34,12 @@ def compare_with_archive(lab: Lab, counts: LoadCounts) -> None:
     """Load what only the archive has, and note what it lacks, for the sources to supply."""
     with lab.warehouse.lock("ingest"):
         archive = Archive(lab.folder)
+        stamp = archive.stamp()
+        if lab.warehouse.value("archive.is_as_compared", stamp=stamp):
+            return
+        asked = meanwhile(partial(lab.warehouse.value, "ingest.hashes"))
         copies, entries = archive.hashes()
-        known = set(lab.warehouse.value("ingest.hashes").split())
+        known = set(asked.result().split())
         lost = dict(lab.warehouse.rows("archive.lost"))
         missing = (known - copies) | (entries - copies)
         for sha256 in missing - {each for each in lost if lost[each] == "missing"}:
@@ -46,6 +51,7 @@ def compare_with_archive(lab: Lab, counts: LoadCounts) -> None:
             progress.tell(_EMPTIED)
             lab.warehouse.run("alerts.add_notice", line=_EMPTIED)
         load_archived(lab, sorted(((copies - known) | (copies - entries)) - damaged), counts)
+        lab.warehouse.run("archive.compared", stamp=stamp)
 
 
 def verify_copies(lab: Lab) -> None:

@@ -1,7 +1,6 @@
 """Listing and reading a source, a folder or an fsspec URL, without ever writing to it."""
 
 import os
-import re
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -16,7 +15,8 @@ from bpm_tasks.sensors.ingest import remote
 
 SETTLE_S = 2.0
 # What editors, browsers and file managers leave beside the user's files.
-_LITTER = re.compile(r"(\.|~\$).*|.*\.(tmp|part|crdownload)|thumbs\.db|desktop\.ini|__macosx", re.I)
+_LITTER_BEGINNINGS, _LITTER_ENDINGS = (".", "~$"), (".tmp", ".part", ".crdownload")
+_LITTER_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class SourceFile(NamedTuple):
@@ -121,7 +121,9 @@ class Source:
         return None
 
     def _is_ignored(self, location: str) -> bool:
-        return location in self._own or bool(_LITTER.fullmatch(location.rpartition("/")[2]))
+        name = location.rpartition("/")[2].lower()
+        is_litter = name.startswith(_LITTER_BEGINNINGS) or name.endswith(_LITTER_ENDINGS)
+        return is_litter or name in _LITTER_NAMES or location in self._own
 
     def _describe(self, info: Mapping[str, Any]) -> SourceFile:
         location = info["name"]

@@ -6,8 +6,10 @@ from datetime import datetime
 import pytest
 
 from bpm_tasks.exports import MAX_EXPORT_BYTES
+from bpm_tasks.lab import output
 from bpm_tasks.sensors.events import refresh
 from bpm_tasks.sensors.ingest import hobo, sources
+from bpm_tasks.sensors.ingest.archive import Archive
 from bpm_tasks.sensors.ingest.interpret import Interpreter
 from bpm_tasks.sensors.ingest.sources import Source
 from tests.labs import LONG_AGO, u12
@@ -125,10 +127,18 @@ def test_a_file_that_goes_while_the_source_is_listed_stops_no_other(desk, monkey
 
 def test_with_nothing_new_no_file_and_no_day_is_looked_at(desk, monkeypatch):
     desk.drop("a.csv", u12([1, 2]))
-    desk.ingest()
+    monkeypatch.setattr(output, "_COARSEST_TICK_NS", 0)
+    for _ in range(2):
+        desk.ingest()
     monkeypatch.delattr(Interpreter, "read_key")
     monkeypatch.delattr(refresh, "changed_days")
-    assert desk.ingest().summary.startswith("Loaded 0 files")
+    with monkeypatch.context() as patch:
+        patch.delattr(Archive, "hashes")
+        assert desk.ingest().summary.startswith("Loaded 0 files")
+    (desk.inbox / "a.csv").unlink()
+    next(desk.root.glob("archive/*.zst")).unlink()
+    desk.ingest()
+    assert desk.value("SELECT file FROM lost_files") == "a.csv"
 
 
 def test_a_refused_file_is_retried_when_the_settings_or_the_reader_change(desk, monkeypatch):
