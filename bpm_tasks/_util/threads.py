@@ -33,7 +33,10 @@ def work_ahead(
         )
         for index in range(len(items)):
             progress.report(step, index / len(items))
-            pending.extend(pool.submit(work, item) for item in items[index + ITEMS_AHEAD :][:1])
+            pending.extend(
+                pool.submit(work, item)
+                for item in items[index + ITEMS_AHEAD : index + ITEMS_AHEAD + 1]
+            )
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # A thread may be stuck on a dead server.
