@@ -30,7 +30,7 @@ floors: setup  ## The quick tests and the demo, on the lowest version of each di
 	.floors/bin/pytest -n 2 -m "not server and not slow"
 	PATH="$$PATH:$(CURDIR)/.venv/programs/bin" .floors/bin/bpm demo --lab .floors/demo-lab
 
-bench: setup  ## Each job beside its peer. ARGS picks some: make bench ARGS="ingest train"
+bench: setup  ## Each job beside its peer. ARGS picks some, or those of accuracy: make bench ARGS="ingest train"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed
