@@ -1,8 +1,8 @@
-"""Writing an office's latest scores to MLflow: some 450 metrics, and each version's description.
+"""Writing an office's latest scores to MLflow: some 600 metrics, and each version's description.
 
 They change with every download. MLflow can only add to a metric's history, which for an office that
 is rescored hourly comes to 1.5 GB a year. So where we can reach its database we write there, and
-each score takes the place of the same week's earlier one.
+each score takes the place of the one before, if that is of the same four weeks.
 """
 
 import math
@@ -21,7 +21,7 @@ from bpm_tasks.models.registry.runs import log_facts
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-WEEK_S = 7 * 86_400
+PERIOD_S = 28 * 86_400  # With its indexes, each period's points take 0.5 MB an office.
 MetricsByRun = Mapping[str, Mapping[str, float]]
 
 
@@ -42,8 +42,8 @@ def scoreboard(lab: Lab) -> Iterator[Scoreboard]:
 
 
 def _step(now_s: float) -> int:
-    """When this week began, counting from 1970. MLflow shows the latest of the highest step."""
-    return int(now_s // WEEK_S * WEEK_S)
+    """When this period began, counting from 1970. MLflow shows the latest of the highest step."""
+    return int(now_s // PERIOD_S * PERIOD_S)
 
 
 @dataclass(frozen=True)
