@@ -21,7 +21,7 @@ from bpm_tasks.models.registry.runs import log_facts
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-PERIOD_S = 28 * 86_400  # With its indexes, each period's points take 0.5 MB an office.
+PERIOD_S = 28 * 86_400  # With its indexes, each period's points take 0.7 MB an office.
 MetricsByRun = Mapping[str, Mapping[str, float]]
 
 
