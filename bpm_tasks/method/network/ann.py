@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.factors import WORK_AREA, Factors
 from bpm_tasks.method.network.backend import keras
+from bpm_tasks.method.table import expit
 
 Weights = Sequence[NDArray[np.float32]]
 # Steep first neurons can draw the sharp corners at an experiment's tested illuminances.
 LUX_SCALE = 2.5
 
 
-def build_ann(weights: Weights, penalty: float = 0) -> keras.Model:
-    """ReLU layers and a sigmoid output, holding `weights`, with an elastic net on the kernels."""
+def build_ann(weights: Weights) -> keras.Model:
+    """ReLU layers and a sigmoid output, holding `weights`."""
     inputs = values = keras.Input((len(weights[0]),), name="context")
     biases = weights[1::2]
     for number, bias in enumerate(biases, start=1):
@@ -23,7 +24,6 @@ def build_ann(weights: Weights, penalty: float = 0) -> keras.Model:
             len(bias),
             activation="relu" if number < len(biases) else None,
             kernel_initializer="zeros",
-            kernel_regularizer=keras.regularizers.L1L2(penalty, penalty) if penalty else None,
             name=f"hidden_{number}" if number < len(biases) else "logit",
         )(values)
     outputs = keras.layers.Activation("sigmoid", name="p_light_on")(values)
@@ -37,7 +37,7 @@ def forward(weights: Weights, inputs: Floats) -> Floats:
     values = inputs.astype(np.float32)
     for kernel, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
         values = np.maximum(values @ kernel + bias, 0)
-    return np.asarray(0.5 + 0.5 * np.tanh((values @ weights[-2] + weights[-1])[:, 0] / 2), float)
+    return np.asarray(expit((values @ weights[-2] + weights[-1])[:, 0]), float)
 
 
 def initial_weights(

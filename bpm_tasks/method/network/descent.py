@@ -9,14 +9,14 @@ from bpm_tasks.method.network.backend import keras, tf
 
 
 class Descent:
-    """Minimises binary cross-entropy plus the model's penalties.
+    """Minimises binary cross-entropy plus an elastic net, of `penalty` on each kernel.
 
     The paper names no optimiser; we assume Adam. Nothing random happens in TensorFlow, so the
     caller's seed alone settles the result.
     """
 
-    def __init__(self, model: keras.Model) -> None:
-        self._model = model
+    def __init__(self, model: keras.Model, penalty: float) -> None:
+        self._model, self._penalty = model, penalty
         # The loss is taken on the logit, where it keeps its gradient near 0 and 1.
         self._logit = keras.Model(model.input, model.get_layer("logit").output)
         self._optimizer = keras.optimizers.Adam(beta_2=0.99)
@@ -49,9 +49,21 @@ class Descent:
         """One step on one batch, inside a compiled loop."""
         with tf.GradientTape() as tape:
             losses = tf.nn.sigmoid_cross_entropy_with_logits(chances, self._logit(inputs)[:, 0])
-            loss = tf.reduce_mean(losses) + sum(self._logit.losses)
+            loss = tf.reduce_mean(losses)
         variables = self._model.trainable_variables
-        self._optimizer.apply(tape.gradient(loss, variables), variables)
+        gradients = [
+            gradient - self._pull_to_zero(weights.value) if weights.ndim > 1 else gradient
+            for gradient, weights in zip(tape.gradient(loss, variables), variables, strict=True)
+        ]
+        self._optimizer.apply(gradients, variables)
+
+    def _pull_to_zero(self, kernel: Any) -> Any:
+        """The elastic net's gradient, negated. As a Keras regulariser it takes a third of a step.
+
+        Clipping stands in for `tf.sign`, which goes one number at a time.
+        """
+        of_l1 = tf.clip_by_value(kernel * -1e38, -self._penalty, self._penalty)
+        return of_l1 + kernel * (-2 * self._penalty)
 
     def _steps(self, inputs: Any, chances: Any) -> None:
         def step(batch: Any) -> tuple[Any]:

@@ -57,8 +57,8 @@ class Fitted(NamedTuple):
 class Epochs:
     def __init__(self, first_weights: Weights, settings: MethodSettings, label: str) -> None:
         self._first_weights, self._settings, self._label = first_weights, settings, label
-        self._model = build_ann(first_weights, settings.penalty)
-        self._descent = Descent(self._model)
+        self._model = build_ann(first_weights)
+        self._descent = Descent(self._model, settings.penalty)
         self._loop = tf.function(self._greedy_epochs, autograph=False, reduce_retracing=True)
 
     def fit(

@@ -35,10 +35,9 @@ def train_jointly(
         return _mix(data.existing_train, data.ive_train, rows, rng.choice(ratios, shape))
 
     model = build_ann(
-        initial_weights(draw(1000).inputs, data.encoding.factors, settings.hidden_units, rng),
-        settings.penalty,
+        initial_weights(draw(1000).inputs, data.encoding.factors, settings.hidden_units, rng)
     )
-    descent = Descent(model)
+    descent = Descent(model, settings.penalty)
     # Each testing row checks one ratio, and each ratio has at least 300 rows.
     rows = np.arange(max(len(data.ive_test.inputs), 300 * len(ratios)))
     ratio_at = rows % len(ratios)

@@ -49,8 +49,8 @@ def learning_curve(
     weights = initial_weights(
         data.ive_train.inputs, data.encoding.factors, settings.hidden_units, rng
     )
-    model = build_ann(weights, settings.penalty)
-    descent, errors = Descent(model), list[float]()
+    model = build_ann(weights)
+    descent, errors = Descent(model, settings.penalty), list[float]()
     for count in rows:
         if progress:
             progress("Drawing the learning curve", len(errors) / len(rows))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpm_tasks._util.arrays import Floats
 from bpm_tasks.method.experiment.synthesis import SyntheticIve
 from bpm_tasks.method.network.ann import forward, initial_weights
 from bpm_tasks.method.network.epochs import Checkpoint, Epochs, Fitted, Phase, Progress
@@ -69,9 +70,13 @@ def balance(mae_existing: float, mae_ive: float) -> float:
 
 def _updated(data: Datasets, alpha: float, fitted: Fitted) -> UpdatedBpm:
     network = Network(tuple(fitted.weights), data.encoding)
-
-    def mae(test: Dataset) -> float:
-        return float(np.abs(forward(fitted.weights, test.inputs) - test.chances).mean())
-
-    errors = mae(data.existing_test), mae(data.ive_test)
+    existing, ive = data.existing_test, data.ive_test
+    of_existing = forward(fitted.weights, existing.inputs)
+    is_shared = np.array_equal(existing.inputs, ive.inputs)  # As it is by default.
+    of_ive = of_existing if is_shared else forward(fitted.weights, ive.inputs)
+    errors = _mae(of_existing, existing), _mae(of_ive, ive)
     return UpdatedBpm(alpha, network, balance(*errors), *errors, fitted.stop_reason, fitted.steps)
+
+
+def _mae(predicted: Floats, test: Dataset) -> float:
+    return float(np.abs(predicted - test.chances).mean())
