@@ -9,12 +9,14 @@ from bpm_tasks._util.names import name_key, suggest
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.lab.settings import Office
 from bpm_tasks.lab.warehouse.database import Transaction
+from bpm_tasks.lab.warehouse.many_offices import ManyOffices
 from bpm_tasks.models.keys import ModelKey
 from bpm_tasks.models.office_state import OfficeState
 from bpm_tasks.models.promotion.history import Decision, latest_decision
 from bpm_tasks.reporting import account
 from bpm_tasks.reporting.account import LabAccount, LabFiles, OfficeAccount
 
+_ONE_SNAPSHOT = "REPEATABLE READ"  # Or a run under way could make an account's parts disagree.
 _KNOWN_LAMP_HOURS = ("measured", "inferred", "compared", "agreeing")
 _FILE_LISTS = (
     "rejected",
@@ -29,8 +31,11 @@ _FILE_LISTS = (
 def lab_account(lab: Lab) -> LabAccount:
     names = list(lab.settings.offices)
     former = lab.warehouse.rows("status.former_offices", offices=names)
+    with lab.warehouse.transaction(_ONE_SNAPSHOT) as transaction:
+        together = ManyOffices(transaction.connection, names)
+        offices = {name: _account(lab, together, name) for name in names}
     return LabAccount(
-        offices={name: office_account(lab, name) for name in names},
+        offices=offices,
         former_offices=[row._asdict() for row in former],
         **vars(lab_files(lab)),
     )
@@ -46,65 +51,66 @@ def lab_files(lab: Lab) -> LabFiles:
 
 
 def office_account(lab: Lab, name: str) -> OfficeAccount:
-    """From one snapshot, so that a run under way cannot make its parts disagree."""
+    with lab.warehouse.transaction(_ONE_SNAPSHOT) as transaction:
+        return _account(lab, transaction, name)
+
+
+def _account(lab: Lab, transaction: Transaction, name: str) -> OfficeAccount:
     office = lab.folder.office(name)
-    with lab.warehouse.transaction("REPEATABLE READ") as transaction:
 
-        def rows(query: str) -> list[Any]:
-            return transaction.rows(query, office=name)
+    def rows(query: str) -> list[Any]:
+        return transaction.rows(query, office=name)
 
-        state, decision = OfficeState(transaction, name), latest_decision(transaction, name)
-        scored = transaction.row("scoring.scorecard", scoring=state.scoring)
-        card = scored.scorecard if scored else {}
-        assessment = _assessment(transaction, state, decision.holder) if card else {}
-        verdict, baselines = None, card.get("baselines", {})
-        if decision.holder and assessment:
-            sizes = {"events": card["events"], "days": card["days"]}
-            verdict = account.Verdict(**assessment["verdict"], **sizes, scores=assessment["scores"])
-        brier = verdict.scores["brier"] if verdict else decision.brier if card else None
-        training = transaction.row("training.summary", training=state.training)
-        participants, days = training and training.participants, rows("status.scored_days")
-        timer_min = (
-            card.get("off_after_min") if office.off_after_min is None else office.off_after_min
-        )
-        return OfficeAccount(
-            name=name,
-            problem=rows("status.problem")[0].problem,
-            missing=_missing(office, {tuple(row) for row in rows("status.channels")}),
-            augmented=_holder(state, decision, brier),
-            reason=decision.reason
-            if office.experiment or training
-            else "It has no experiment, and nothing has been calibrated.",
-            history=[account.AliasMove(*row) for row in rows("promotion.changes")],
-            verdict=verdict,
-            beaten_by=[
-                baseline
-                for baseline, scores in baselines.items()
-                if brier is not None and scores["brier"] < brier
-            ],
-            replay=assessment.get("replay"),
-            control=account.Control(timer_min or None),
-            **rows("status.events")[0]._asdict(),
-            scored_events=sum(day.events for day in days),
-            scored_days=len(days),
-            held_back_events=dict(rows("status.held_back")),
-            older_events=_older_events(days, card, lab.settings.promotion.recent_days),
-            habits_changed_on=card.get("habits_changed_on"),
-            observed_lux=_observed_lux(days, participants),
-            updated=card.get("updated", []),
-            cross_validated=card.get("cross_validated"),
-            calibrated=card.get("calibrated"),
-            baselines=baselines,
-            experiment=_experiment_use(transaction, state, office, decision.holder),
-            experiment_gain=card.get("experiment_gain"),
-            ranking=training and training.ranking,
-            participants=participants,
-            loggers=[account.LoggerState(*row) for row in rows("status.loggers")],
-            findings=[account.Finding(*row) for row in rows("status.findings")],
-            files_left_out=[account.FileLeftOut(*row) for row in rows("status.files_left_out")],
-            lamp=_lamp_hours(dict(rows("lamp.hours"))),
-            shared=rows("status.is_shared")[0].is_shared,
-        )
+    state, decision = OfficeState(transaction, name), latest_decision(transaction, name)
+    scored = transaction.row("scoring.scorecard", scoring=state.scoring)
+    card = scored.scorecard if scored else {}
+    assessment = _assessment(transaction, state, decision.holder) if card else {}
+    verdict, baselines = None, card.get("baselines", {})
+    if decision.holder and assessment:
+        sizes = {"events": card["events"], "days": card["days"]}
+        verdict = account.Verdict(**assessment["verdict"], **sizes, scores=assessment["scores"])
+    brier = verdict.scores["brier"] if verdict else decision.brier if card else None
+    training = transaction.row("training.summary", training=state.training)
+    participants, days = training and training.participants, rows("status.scored_days")
+    timer_min = card.get("off_after_min") if office.off_after_min is None else office.off_after_min
+    return OfficeAccount(
+        name=name,
+        problem=rows("status.problem")[0].problem,
+        missing=_missing(office, {tuple(row) for row in rows("status.channels")}),
+        augmented=_holder(state, decision, brier),
+        reason=decision.reason
+        if office.experiment or training
+        else "It has no experiment, and nothing has been calibrated.",
+        history=[account.AliasMove(*row) for row in rows("promotion.changes")],
+        verdict=verdict,
+        beaten_by=[
+            baseline
+            for baseline, scores in baselines.items()
+            if brier is not None and scores["brier"] < brier
+        ],
+        replay=assessment.get("replay"),
+        control=account.Control(timer_min or None),
+        **rows("status.events")[0]._asdict(),
+        scored_events=sum(day.events for day in days),
+        scored_days=len(days),
+        held_back_events=dict(rows("status.held_back")),
+        older_events=_older_events(days, card, lab.settings.promotion.recent_days),
+        habits_changed_on=card.get("habits_changed_on"),
+        observed_lux=_observed_lux(days, participants),
+        updated=card.get("updated", []),
+        cross_validated=card.get("cross_validated"),
+        calibrated=card.get("calibrated"),
+        baselines=baselines,
+        experiment=_experiment_use(transaction, state, office, decision.holder),
+        experiment_gain=card.get("experiment_gain"),
+        ranking=training and training.ranking,
+        participants=participants,
+        loggers=[account.LoggerState(*row) for row in rows("status.loggers")],
+        findings=[account.Finding(*row) for row in rows("status.findings")],
+        files_left_out=[account.FileLeftOut(*row) for row in rows("status.files_left_out")],
+        lamp=_lamp_hours(dict(rows("lamp.hours"))),
+        shared=rows("status.is_shared")[0].is_shared,
+    )
 
 
 def _assessment(

@@ -7,6 +7,12 @@ SELECT file, sha256, problem, has_readings FROM public.lost_files ORDER BY file;
 -- name: unlisted_loggers
 SELECT logger, files, first_at, last_at FROM public.unlisted_loggers ORDER BY logger;
 
+-- name: of_each_office
+-- Any query about one office, asked of each in turn. OFFSET keeps its plan as it is for one.
+SELECT asked.name, found.*
+FROM unnest(CAST(:offices AS text[])) AS asked (name)
+CROSS JOIN LATERAL (SELECT * FROM ({query}) AS of_one OFFSET 0) AS found;
+
 -- name: events
 SELECT
     count(*) AS events,
@@ -61,7 +67,7 @@ WITH unread AS (
     WHERE state = 'withdrawn' OR (was_loaded AND state = 'rejected')
 ),
 
-placed AS (
+placed AS MATERIALIZED (
     SELECT
         u.*,
         ARRAY(

@@ -3,6 +3,7 @@ import re
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.scaffold import office_table
 from bpm_tasks.reporting.lab_page import lab_page, problem_page
+from bpm_tasks.reporting.status import office_account
 from tests.browser import PHONE, browser_page, screenshot, sticks_out
 from tests.labs import u12
 from tests.reporting.pages import page, report, words_of
@@ -36,6 +37,8 @@ def test_what_an_office_lacks_comes_first_and_such_offices_head_the_page(trained
     order = [row.a.text for row in lab.select(".offices > tr")]
     assert (order[0], order[-1], len(order)) == ("unfilled", "room", 6)
     assert "by serial = or by files =" in words_of(lab)
+    with trained.open() as opened:
+        assert trained.accounts() == {name: office_account(opened, name) for name in order}
 
 
 def test_it_shows_the_last_ingestion_its_zone_and_a_training_while_that_lives(desk):
