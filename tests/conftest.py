@@ -49,7 +49,14 @@ def pytest_collection_modifyitems(items):
         group = "airflow" if item.get_closest_marker("airflow") else item.path.stem
         item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{group}"))
     # The longest go first, so that no worker is left with them at the end.
-    items.sort(key=lambda item: [not item.get_closest_marker(m) for m in ("airflow", "server")])
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(
+        key=lambda item: (
+            not item.get_closest_marker("airflow"),
+            item.path not in slow_files,
+            not item.get_closest_marker("server"),
+        )
+    )
 
 
 @pytest.fixture(scope="session")

@@ -33,6 +33,7 @@ date_order = "mdy"
 [method]
 ratios = [0, 0.5, 1]
 ranking_epochs = 100
+hidden_units = 48
 [promotion]
 min_gain = 0.001
 """

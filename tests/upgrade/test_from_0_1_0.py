@@ -183,7 +183,7 @@ def test_the_programs_in_its_docs_run(release, old_lab):
 def test_the_papers_preset_gives_its_old_numbers_and_would_not_train_again(release, old_lab):
     old = release.facts["paper"]
     method = "".join(f"{key} = {json.dumps(value)}\n" for key, value in old["settings"].items())
-    old_lab.edit("ratios = [0, 0.5, 1]\nranking_epochs = 100\n", method)
+    old_lab.edit("ratios = [0, 0.5, 1]\nranking_epochs = 100\nhidden_units = 48\n", method)
     old_lab.run(offices=("room-210",))
     room = old_lab.status()["offices"]["room-210"]
     assert {each["factor"]: each["r2"] for each in room["ranking"]["factors"]} == pytest.approx(
