@@ -13,7 +13,7 @@ from mlflow.models import validate_schema
 from benchmarks.timing import COMPARISON, Rows, faster, medians, seconds
 from bpm_tasks.lab.services import processes
 from bpm_tasks.lab.services.components import command
-from bpm_tasks.lab.services.deployment import Deployment
+from bpm_tasks.lab.services.deployment import USER, Deployment
 from bpm_tasks.lab.tracking import mlflow_client, tracking_uri
 from bpm_tasks.method.contexts import Contexts
 from bpm_tasks.method.factors import FACTORS
@@ -29,7 +29,7 @@ mlflow.pyfunc.load_model("models:/{}@augmented").predict({})"""
 OURS = COLD.format(
     "bpm-room", "pandas.DataFrame([dict(occupied=1, leave='none', work_area_lux=90)])"
 )
-KERAS = COLD.format("keras", "numpy.zeros((1, 9), 'float32')")
+KERAS = COLD.format("keras", "numpy.zeros((1, {}), 'float32')")
 MLFLOW_ALONE = "import mlflow.pyfunc; mlflow.MlflowClient().get_registered_model('keras')"
 
 
@@ -45,7 +45,10 @@ def measure(scratch: Path) -> Rows:
         client.create_model_version("keras", (scratch / "keras").as_uri())
         client.set_registered_model_alias("keras", "augmented", "1")
         port, database = free_port(), tracking_uri(opened)
-        words, environment = command(Deployment.on_loopback(opened, 0, port), "mlflow")
+        deployment = Deployment.on_loopback(opened, 0, port)
+        words, environment = command(deployment, "mlflow")
+        login = {"MLFLOW_TRACKING_USERNAME": USER, "MLFLOW_TRACKING_PASSWORD": deployment.password}
+        scripts = OURS, KERAS.format(len(network.weights[0])), MLFLOW_ALONE
         server = processes.start(words, environment, scratch / "mlflow.log")
         yield from COMPARISON
         try:
@@ -54,7 +57,8 @@ def measure(scratch: Path) -> Rows:
                 ("MLflow's server", f"http://127.0.0.1:{port}"),
                 ("`bpm exec`", database),
             ):
-                colds = (partial(_cold_s, script, uri) for script in (OURS, KERAS, MLFLOW_ALONE))
+                told = {**login, "MLFLOW_TRACKING_URI": uri}
+                colds = (partial(_cold_s, script, told) for script in scripts)
                 ours_s, keras_s, alone_s = medians(*colds, repeats=3)
                 job = f"A cold load by alias and one prediction, through {way}"
                 yield faster(f"{job} (MLflow alone takes {alone_s:.2g} s)", ours_s, keras_s, 3)
@@ -75,6 +79,6 @@ def measure(scratch: Path) -> Rows:
     yield faster("The same, by `get_raw_model().predict`", raw_s, min(keras_s), 2)
 
 
-def _cold_s(script: str, uri: str) -> float:
-    words, environment = (sys.executable, "-c", script), {**os.environ, "MLFLOW_TRACKING_URI": uri}
+def _cold_s(script: str, told: dict[str, str]) -> float:
+    words, environment = (sys.executable, "-c", script), {**os.environ, **told}
     return seconds(lambda: subprocess.run(words, env=environment, check=True, capture_output=True))
