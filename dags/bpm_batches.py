@@ -11,9 +11,8 @@ from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.models.run_options import DEFAULT_OPTIONS, RunOptions
 from bpm_tasks.pipeline.batches import Tally, try_each
 
-_PASSED = (
-    "passed"  # The key of the XCom with each office's result. A task that fails leaves it too.
-)
+# The key of the XCom with each office's result. A task that fails leaves it too.
+_PASSED = "passed"
 
 
 def run_batch(
@@ -26,14 +25,14 @@ def run_batch(
         raise AirflowSkipException("No office of this batch has work for this stage.")
     task = get_current_context()["ti"]
 
-    def keep(tally: Tally) -> None:
+    def in_case_killed(tally: Tally) -> None:
         task.xcom_push(_PASSED, tally.results)
-        if tally.errors:
-            leave_causes(tally.errors)
+        leave_causes(tally.errors)
 
     with lab_for_task(offices) as lab:
         listed = [name for name in offices if name in lab.settings.offices]
-        keep(tally := try_each(lab, listed, options(), task.task_id, work, keep))
+        tally = try_each(lab, listed, options(), task.task_id, work, in_case_killed)
+        task.xcom_push(_PASSED, tally.results)
         if tally.errors:
             raise SomeFailed(tally.errors)
     return tally.results

@@ -18,6 +18,7 @@ Any task can be cleared, and any period backfilled. Nothing is ever loaded twice
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from airflow.sdk import Connection, dag, task
@@ -34,6 +35,7 @@ from bpm_common import (
 
 from bpm_tasks.lab.opened import Lab
 from bpm_tasks.pipeline.batches import in_batches, noted
+from bpm_tasks.pipeline.stages import load_sources, record_ingestion
 
 
 def credentials(lab: Lab, source: str) -> Mapping[str, Any] | None:
@@ -68,17 +70,11 @@ def bpm_ingest() -> None:
     # One retry, since the other sources' events wait for it, and the next run is another.
     @task(map_index_template="{{ label }}", retries=1)
     def load_source(sources: list[str]) -> None:
-        from bpm_tasks.sensors.ingest import counts, load
+        from bpm_tasks.sensors.ingest.counts import LoadCounts
 
         with lab_for_task(sources) as lab:
-            errors = {}
-            for source in sources:
-                try:
-                    load.load_source(lab, source, counts.LoadCounts(), credentials(lab, source))
-                except Exception as error:
-                    errors[source] = noted(source, error)
-            if errors:
-                raise SomeFailed(errors)
+            if errors := load_sources(lab, sources, LoadCounts(), partial(credentials, lab)):
+                raise SomeFailed({source: noted(source, each) for source, each in errors.items()})
 
     @task(trigger_rule="all_done")
     def apply_settings() -> list[list[str]]:
@@ -98,7 +94,6 @@ def bpm_ingest() -> None:
     @task(trigger_rule="all_done", outlets=[WORK_WAITING])
     def wake_augment() -> None:
         from bpm_tasks.pipeline.pending import pending_offices
-        from bpm_tasks.pipeline.stages import record_ingestion
 
         with lab_for_task() as lab:
             record_ingestion(lab)

@@ -18,6 +18,10 @@ from bpm_tasks._util.workbooks import BROKEN_ZIP, limit_passed
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
+_UNREADABLE = (
+    "The table cannot be read: it is damaged, locked or another kind of file. "
+    "Save it as CSV or xlsx."
+)
 _PLAIN = {
     code: unicodedata.normalize("NFKC", chr(code))
     for code in (0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000, *range(0xFF01, 0xFF5F))
@@ -103,29 +107,32 @@ def is_number(cell: str) -> bool:
 
 def grids(data: bytes) -> Iterator[Grid]:
     """Each way to see the bytes as rows of cells: one for each sheet, or for each delimiter."""
+    return _sheets(data) if data.startswith(WORKBOOK_SIGNATURES) else _delimited(data)
+
+
+def _sheets(workbook: bytes) -> Iterator[Grid]:
     try:
-        if data.startswith(WORKBOOK_SIGNATURES):
-            _check_size(data)
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                yield [[cell_text(cell) for cell in row] for row in sheet]
-            return
-        text = decode(data)
-        if text is None:
-            raise UserError("This is not a table. Save it as CSV or xlsx.")
-        clean = str.strip if text.isascii() else cell_text
+        _check_size(workbook)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            yield [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    except (CalamineError, *BROKEN_ZIP) as error:
+        raise UserError(_UNREADABLE) from error
+
+
+def _delimited(data: bytes) -> Iterator[Grid]:
+    text = decode(data)
+    if text is None:
+        raise UserError("This is not a table. Save it as CSV or xlsx.")
+    clean = str.strip if text.isascii() else cell_text
+    try:
         for delimiter in DELIMITERS:
             lines = io.StringIO(text, newline=None)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             yield [list(map(clean, row)) for row in reader]
-    except (CalamineError, csv.Error, *BROKEN_ZIP) as error:
-        raise UserError(
-            "The table cannot be read: it is damaged, locked or another kind of file. "
-            "Save it as CSV or xlsx."
-        ) from error
+    except csv.Error as error:
+        raise UserError(_UNREADABLE) from error
 
 
 def _check_size(workbook: bytes) -> None:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from bpm_tasks._util import progress
@@ -14,12 +15,11 @@ THREADS = 2
 ITEMS_AHEAD = 8
 
 
-def meanwhile(work: Callable[[], Result]) -> Future[Result]:
+@contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Future[Result]]:
     """For a query that PostgreSQL can answer while this thread lists files."""
-    pool = ThreadPoolExecutor(1)
-    result = pool.submit(work)
-    pool.shutdown(wait=False)
-    return result
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work)
 
 
 def work_ahead(

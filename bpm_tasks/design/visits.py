@@ -68,7 +68,8 @@ class Calendar:
         year = 0 if presence.is_fixed else seat.year
         if presence not in self._latest or self._latest[presence][0] != year:
             stays = presence.draw_year(self._year, np.random.default_rng(seat.days_seed))
-            self._latest[presence] = year, Days(visits_of(stays, np.zeros(self._year.hours)))
+            dark = np.zeros(self._year.hours)  # Each option brings its own: `Days.in_daylight`.
+            self._latest[presence] = year, Days(visits_of(stays, dark))
         return self._latest[presence][1]
 
 

@@ -42,7 +42,7 @@ class ChanceTable:
 
 
 def expit(log_odds: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)
+    chances: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 80)))  # Or float32 would overflow.
     return chances
 
 

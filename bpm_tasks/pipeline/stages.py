@@ -4,7 +4,7 @@ Each stage imports its work when it runs, so that DAG files parse quickly, and e
 done already, so that it can be repeated.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from bpm_tasks.models.keys import ModelKey
     from bpm_tasks.models.scoring import Scoring
     from bpm_tasks.sensors.ingest.counts import LoadCounts
+    from bpm_tasks.sensors.ingest.remote import Credentials
 
 # It works on one office, and on the training with that id.
 Stage = Callable[[OfficeRun, str], object]
@@ -40,6 +41,24 @@ def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
     record_ingestion(lab)
     progress.tell(counts.summary)
     return counts, failures
+
+
+def load_sources(
+    lab: Lab,
+    sources: Sequence[str],
+    counts: "LoadCounts",
+    credentials: Callable[[str], "Credentials | None"] = lambda _: None,
+) -> dict[str, Exception]:
+    """Returns the error of each source that failed. It stops no other."""
+    from bpm_tasks.sensors.ingest.load import load_source
+
+    errors = {}
+    for source in sources:
+        try:
+            load_source(lab, source, counts, credentials(source))
+        except Exception as error:
+            errors[source] = error
+    return errors
 
 
 def record_ingestion(lab: Lab) -> None:
@@ -213,15 +232,11 @@ def _assess_holder(run: OfficeRun) -> "tuple[Scoring, ModelKey] | None":
 
 
 def _load_sources(lab: Lab, counts: "LoadCounts") -> list[str]:
-    from bpm_tasks.sensors.ingest.load import load_source
-
-    failures = []
-    for source in lab.settings.sources:
-        try:
-            load_source(lab, source, counts)
-        except UserError as error:
-            failures.append(str(error))
-    return failures
+    errors = load_sources(lab, lab.settings.sources, counts).values()
+    for error in errors:
+        if not isinstance(error, UserError):
+            raise error
+    return list(map(str, errors))
 
 
 def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:

@@ -28,12 +28,15 @@ stay = st.tuples(st.floats(0, 24), st.floats(0, 24)).map(sorted)
 days = st.lists(st.lists(stay, max_size=3).map(as_stays), min_size=1, max_size=3)
 
 
+def in_any_daylight(days, rng):
+    lux = rng.lognormal(5, 2, YEAR.hours) * rng.integers(2, size=YEAR.hours)
+    return visits_of(Presence([days] * 7, {}).draw_year(YEAR, rng), lux), lux
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(days, st.integers(0, 1000))
 def test_any_presence_and_any_model_give_a_believable_lamp(days, seed):
-    rng = np.random.default_rng(seed)
-    lux = rng.lognormal(5, 2, YEAR.hours) * rng.integers(2, size=YEAR.hours)
-    visits = visits_of(Presence([days] * 7, {}).draw_year(YEAR, rng), lux)
+    visits, lux = in_any_daylight(days, rng := np.random.default_rng(seed))
     model = LampModel(lightswitch_table(hunt, FACTORS), rng.normal(0, 3, len(SHIFTS)), np.eye(1))
     errors = rng.normal(size=len(SHIFTS))
     table = tabulated.shifted(tabulated.tabulate(model, {}), errors)
@@ -55,9 +58,7 @@ def test_any_presence_and_any_model_give_a_believable_lamp(days, seed):
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(days, st.integers(0, 1000))
 def test_leaving_out_the_idle_steps_changes_no_lamp(days, seed):
-    rng = np.random.default_rng(seed)
-    lux = rng.lognormal(5, 2, YEAR.hours) * rng.integers(2, size=YEAR.hours)
-    visits = visits_of(Presence([days] * 7, {}).draw_year(YEAR, rng), lux)
+    visits, _ = in_any_daylight(days, rng := np.random.default_rng(seed))
     published = tabulated.lightswitch(hunt)
     tables = [tabulated.shifted(published, rng.normal(0, sd, len(SHIFTS))) for sd in (0, 1, 15)]
     lamps = [tabulated.Lamps(tables[:1]), tabulated.Lamps(tables[1 : 2 + seed % 2])]

@@ -108,8 +108,7 @@ class Lamps:
 
     def __init__(self, tables: Sequence[Floats]) -> None:
         log_odds = np.stack(tables, axis=1)
-        # As [was_lit, lamp, cell]. `expit` takes several times as long.
-        self.chances = 1 / (1 + np.exp(-log_odds.clip(min=-100).reshape(2, len(tables), -1)))
+        self.chances = expit(log_odds.reshape(2, len(tables), -1))  # [was_lit, lamp, cell]
         self.mean_waits_h = mean_wait_h(log_odds[1, :, :, 0])  # [lamp, kind]
         # Between these two, luck changes none of the lamps. Under the third, it lights them all.
         self.most_if_unlit = self.chances[0].max(axis=0)

@@ -61,8 +61,8 @@ def link_to_airflow(
         first_url = run.data.tags.get("airflow_first_run", airflow_url)
         links = {"airflow_first_run": first_url, "airflow_run": airflow_url}
         note = f"Airflow: the [first run]({first_url}) and the [latest]({airflow_url}) to use it."
-        described = keeping_notes(summary + note, run.data.tags.get(DESCRIPTION_TAG))
-        log_facts(client, run.info.run_id, {**links, DESCRIPTION_TAG: described})
+        log_facts(client, run.info.run_id, links)
+        describe_run(client, run, summary + note)
     return {"experiment_id": run.info.experiment_id, "run_id": run.info.run_id}
 
 

@@ -146,17 +146,19 @@ def _withdraw_scores(run: OfficeRun) -> None:
     """MLflow cannot delete a metric, so each score's latest value becomes NaN."""
 
     def no_scores(run_id: str) -> dict[str, float]:
-        with mlflow_client(run.lab) as client:
-            logged = client.get_run(run_id).data.metrics
+        logged = client.get_run(run_id).data.metrics
         sizes = {name: 0.0 for name in _SIZES if name in logged}
         return sizes | {name: math.nan for name in logged if _SCORE.search(name)}
 
     versions = run.registry.versions()
-    _log_versions(
-        run,
-        {model: (no_scores(row.run_id), descriptions.NO_SCORE) for model, row in versions.items()},
-        {parent: no_scores(parent) for parent in {row.parent_run_id for row in versions.values()}},
-    )
+    with mlflow_client(run.lab) as client:
+        results = {
+            model: (no_scores(row.run_id), descriptions.NO_SCORE) for model, row in versions.items()
+        }
+        parents = {
+            each: no_scores(each) for each in {row.parent_run_id for row in versions.values()}
+        }
+    _log_versions(run, results, parents)
 
 
 def _facts(scores: Mapping[str, Any], card: Mapping[str, Any]) -> dict[str, float]:

@@ -40,7 +40,7 @@ def load_source(
 
 def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Credentials) -> None:
     interpreter = Interpreter(lab.settings)
-    asked = meanwhile(partial(lab.warehouse.value, "ingest.seen", source=written))
+    ask_seen = partial(lab.warehouse.value, "ingest.seen", source=written)
     unread = {row.path for row in lab.warehouse.rows("ingest.unread", source=written)}
 
     def is_fresh(file: SourceFile) -> bool:
@@ -50,7 +50,8 @@ def _load_source(lab: Lab, written: str, counts: LoadCounts, credentials: Creden
         return file.path in unread and MAX_EXPORT_BYTES < file.size <= _limit(interpreter, file)
 
     with ExitStack() as cleanup:
-        with _listing(written):  # Outside the lock, so that a slow server holds up no other source.
+        # Outside the lock, so that a slow server holds up no other source.
+        with meanwhile(ask_seen) as asked, _listing(written):
             source = cleanup.enter_context(closing(Source(lab.folder, written, credentials)))
             listing = source.listing()
         seen = asked.result()

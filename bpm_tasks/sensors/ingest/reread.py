@@ -37,8 +37,8 @@ def compare_with_archive(lab: Lab, counts: LoadCounts) -> None:
         stamp = archive.stamp()
         if lab.warehouse.value("archive.is_as_compared", stamp=stamp):
             return
-        asked = meanwhile(partial(lab.warehouse.value, "ingest.hashes"))
-        copies, entries = archive.hashes()
+        with meanwhile(partial(lab.warehouse.value, "ingest.hashes")) as asked:
+            copies, entries = archive.hashes()
         known = set(asked.result().split())
         lost = dict(lab.warehouse.rows("archive.lost"))
         missing = (known - copies) | (entries - copies)
