@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends curl \

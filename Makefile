@@ -1,5 +1,7 @@
-PYTHON ?= python3
+# TensorFlow has no build for a newer Python than this one. uv finds it, or else downloads it.
+PYTHON ?= $(shell cat .python-version)
 BIN := .venv/bin
+UV := .tools/bin/uv
 # Tests make and drop many large arrays. With this, glibc reuses their memory.
 PYTEST := MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 $(BIN)/pytest
 
@@ -43,21 +45,20 @@ format: .venv/installed
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-# TensorFlow asks for another h5py on each Python, which one universal pin cannot say.
-lock: $(BIN)/uv  ## Pin requirements.txt again after a change to pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
-		--no-emit-package h5py --no-annotate --custom-compile-command "make lock" \
+lock: $(UV)  ## Pin requirements.txt again after a change to pyproject.toml
+	$(UV) pip compile --quiet --universal --python-version $(PYTHON) --all-extras --group dev \
+		--no-annotate --custom-compile-command "make lock" \
 		pyproject.toml -o requirements.txt
 
 compose-env:  ## Write the secrets for docker-compose.yaml: make compose-env LAB=DIR
 	@scripts/compose-env "$(LAB)"
 
-$(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+$(UV):
+	python3 -m venv .tools
+	.tools/bin/python -m pip install --quiet uv
 
 # Compiled bytecode cuts the first import of Keras from 13 s to under 5.
-.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
+.venv/installed: requirements.txt pyproject.toml .python-version | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
 	@touch $@
