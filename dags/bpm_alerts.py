@@ -59,7 +59,7 @@ def _addresses() -> list[str]:
     last: list[str] = Variable.get(_LAST_ADDRESSES, [], deserialize_json=True)
     try:
         addresses = list(LabFolder.find().settings.airflow.alert_emails)
-    except (UserError, OSError):
+    except UserError, OSError:
         return last
     if addresses != last:
         Variable.set(_LAST_ADDRESSES, addresses, serialize_json=True)

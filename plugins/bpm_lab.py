@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 
-def build_app() -> "FastAPI":
+def build_app() -> FastAPI:
     from airflow.api_fastapi.core_api.security import get_user
     from fastapi import Depends, FastAPI, HTTPException
     from fastapi.responses import HTMLResponse
@@ -44,7 +44,7 @@ def build_app() -> "FastAPI":
 class LazyApp:
     """Every task loads the plugins, and none of them needs the web framework."""
 
-    app: "FastAPI | None" = None
+    app: FastAPI | None = None
 
     async def __call__(self, *request: Any) -> None:
         self.app = self.app or build_app()

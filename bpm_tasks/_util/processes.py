@@ -7,15 +7,12 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
+from itertools import batched
 from logging.handlers import BufferingHandler
-from typing import TypeVar
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.errors import UserError
 from bpm_tasks._util.garbage import collect_seldom
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MOST_PROCESSES = 8  # Each may take 0.4 GB.
 _BATCHES_EACH = 5  # So that no process is left working alone for long.
@@ -31,7 +28,7 @@ def process_count(items: int, least_each: float) -> int:
     return int(min(items // least_each, cpu_count(), MOST_PROCESSES))
 
 
-def in_processes(
+def in_processes[Item, Result](
     work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], count: int, step: str
 ) -> list[Result]:
     """Each item's result, in order. `work` takes a batch, and is pickled, as are its results."""
@@ -46,7 +43,7 @@ def in_processes(
         initializer=collect_seldom,
     )
     size = -(-len(items) // (_BATCHES_EACH * count))
-    batches = (items[first : first + size] for first in range(0, len(items), size))
+    batches = batched(items, size, strict=False)
     results: list[Result] = []
     progress.report(step)
     # The pool replaces a process that has grown, which is no news to a user.
@@ -65,7 +62,7 @@ def in_processes(
     return results
 
 
-def _run(
+def _run[Item, Result](
     work: Callable[[Sequence[Item]], list[Result]], batch: Sequence[Item], variables: dict[str, str]
 ) -> tuple[list[Result], list[tuple[int, str]]]:
     """Also returns what was said on the way, each line with its level."""

@@ -74,7 +74,7 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     return table.rename_axis(index="row")
 
 
-def read_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
+def read_numbers(cells: pd.Series[str]) -> pd.Series[float]:
     """One column of `read_table` as numbers, with NaN where a cell holds none.
 
     The column as a whole settles whether the decimal mark is a point or a comma. Where it

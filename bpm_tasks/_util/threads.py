@@ -4,25 +4,21 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from bpm_tasks._util import progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS = 2
 ITEMS_AHEAD = 8
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Result]) -> Iterator[Future[Result]]:
+def meanwhile[Result](work: Callable[[], Result]) -> Iterator[Future[Result]]:
     """For a query that PostgreSQL can answer while this thread lists files."""
     with ThreadPoolExecutor(1) as pool:
         yield pool.submit(work)
 
 
-def work_ahead(
+def work_ahead[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], step: str
 ) -> Iterator[Result]:
     """Results in order, made just ahead of their use, so that memory does not grow with `items`."""

@@ -25,7 +25,7 @@ OfficeArgument = Annotated[str, typer.Argument(metavar="OFFICE", help="An office
 
 
 @contextmanager
-def working_in(folder: Path | None) -> Iterator["Lab"]:
+def working_in(folder: Path | None) -> Iterator[Lab]:
     """For the commands that run a lab's servers or move it, which the API does not."""
     from bpm_tasks.lab.opened import open_lab
 
@@ -34,7 +34,7 @@ def working_in(folder: Path | None) -> Iterator["Lab"]:
 
 
 @contextmanager
-def using(folder: Path | None) -> Iterator["OpenLab"]:
+def using(folder: Path | None) -> Iterator[OpenLab]:
     from bpm_tasks.pipeline.api import open_lab
 
     with open_lab(folder) as lab, showing_progress():

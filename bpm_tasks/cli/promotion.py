@@ -47,7 +47,7 @@ def rollback(office: OfficeArgument, lab: LabOption = None) -> None:
         _conclude(opened.rollback(office))
 
 
-def _conclude(office: "OfficeAccount") -> None:
+def _conclude(office: OfficeAccount) -> None:
     assert office.augmented is not None
     holder = office.augmented
     show(f"Augmented BPM: {holder.label}, version {holder.version}. {office.reason}")

@@ -54,7 +54,7 @@ def read(
 
 
 def _table(
-    file: Path, refusal: "ExportError | None", timezone: str | None, date_order: DateOrder | None
+    file: Path, refusal: ExportError | None, timezone: str | None, date_order: DateOrder | None
 ) -> dict[str, Any] | None:
     from bpm_tasks.exports.zone_names import load_zone
     from bpm_tasks.sensors.tables.suggestion import lines_to_paste, quantity_of

@@ -35,7 +35,7 @@ def show_table(rows: Sequence[Sequence[object]]) -> None:
     cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        show("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        show("  " + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def show_csv(rows: Iterable[Sequence[object]]) -> None:

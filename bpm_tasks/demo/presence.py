@@ -30,7 +30,7 @@ class Toggles:
     times_ms: Times
 
     @classmethod
-    def from_seconds(cls, times_s: list[int]) -> "Toggles":
+    def from_seconds(cls, times_s: list[int]) -> Toggles:
         return cls(np.sort(np.array(times_s, dtype=np.int64)) * SECOND_MS)
 
     def at(self, times_ms: Times) -> Flags:

@@ -24,7 +24,7 @@ AlphaSource = Literal["office", "user", "holder", "other offices", "drawn"]
 class Person:
     """`models[alpha]` is their lamp's model, with what the evidence leaves open of it."""
 
-    source: "Source"
+    source: Source
     models: Mapping[float, LampModel]
     is_participant: bool
 

@@ -71,7 +71,7 @@ class Simulation:
     draws: Draws
     zones: Mapping[tuple[str, str], ZoneSimulation]  # By option and zone.
 
-    def run(self) -> "Outcome":
+    def run(self) -> Outcome:
         # Options that leave a zone alike have the very same simulation of it.
         by_zone = [
             list(dict.fromkeys(self.zones[option, name] for option in self.study.options))

@@ -15,7 +15,7 @@ class Band(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, years: Floats, possible_years: Floats | None = None) -> "Band":
+    def of(cls, years: Floats, possible_years: Floats | None = None) -> Band:
         """The years' mean, and the range that holds `INTERVAL` of either set of years."""
         tails = [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2]
         sets = [years] if possible_years is None else [years, possible_years]

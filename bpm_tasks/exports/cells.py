@@ -40,7 +40,7 @@ class Cells:
     codes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, texts: pa.Array, most_shapes: float = _MAX_SHAPES) -> "Cells":
+    def of(cls, texts: pa.Array, most_shapes: float = _MAX_SHAPES) -> Cells:
         offsets, content = _buffers(texts)
         encoded = pc.dictionary_encode(strings(offsets, content.translate(_DIGITS_TO_ZERO)))
         if len(encoded.dictionary) > most_shapes:

@@ -48,7 +48,7 @@ class Export:
         """Quantity, serial, count, first and last local time, and sum of each channel."""
         return [_summarise(channel) for channel in self.channels]
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """One row a reading: `quantity`, `serial`, `observed_at` (UTC) and `value`."""
         import pandas as pd
 

@@ -16,7 +16,7 @@ class LabFolder:
     root: Path
 
     @classmethod
-    def find(cls, folder: str | os.PathLike[str] | None = None) -> "LabFolder":
+    def find(cls, folder: str | os.PathLike[str] | None = None) -> LabFolder:
         """The lab in `folder`, else in `BPM_LAB`, else in the current folder."""
         root = Path(folder or os.environ.get("BPM_LAB") or ".").expanduser().resolve()
         if not (root / "lab.toml").is_file():

@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -22,7 +22,7 @@ from bpm_tasks._util.text import decode
 def known_timezone(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError(f"{name!r} is not a time zone; use a name like America/Chicago") from None
     return name
 
@@ -59,10 +59,7 @@ class Section(BaseModel):
     )
 
 
-Whole = TypeVar("Whole", bound=Section)
-
-
-def read_toml(path: Path, form: type[Whole]) -> Whole:
+def read_toml[Whole: Section](path: Path, form: type[Whole]) -> Whole:
     try:
         return form.model_validate(tomllib.loads(decode(path.read_bytes()) or ""))
     except tomllib.TOMLDecodeError as error:

@@ -66,7 +66,7 @@ def _set_defaults() -> None:
 
 
 @contextmanager
-def mlflow_client(lab: Lab) -> Iterator["MlflowClient"]:
+def mlflow_client(lab: Lab) -> Iterator[MlflowClient]:
     uri = tracking_uri(lab)
     from mlflow import MlflowClient, MlflowException
     from mlflow.tracking._tracking_service.utils import _artifact_repos_cache

@@ -19,7 +19,7 @@ class Trials(NamedTuple):
     successes: Floats
     tries: Floats
 
-    def rows(self, which: Flags) -> "Trials":
+    def rows(self, which: Flags) -> Trials:
         return Trials(*(column[which] for column in self))
 
 

@@ -23,7 +23,7 @@ class OfficeRun:
     lab: Lab
     office: str
     options: RunOptions = DEFAULT_OPTIONS
-    _scorings: dict[str, "Scoring"] = field(default_factory=dict, init=False, repr=False)
+    _scorings: dict[str, Scoring] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.lab.folder.office(self.office)  # Refuses a name that lab.toml lacks.
@@ -33,24 +33,24 @@ class OfficeRun:
         return OfficeState(self.lab.warehouse, self.office)
 
     @cached_property
-    def models(self) -> "StoredModels":
+    def models(self) -> StoredModels:
         from bpm_tasks.models.stored import StoredModels
 
         return StoredModels(self.lab.warehouse)
 
     @cached_property
-    def registry(self) -> "OfficeRegistry":
+    def registry(self) -> OfficeRegistry:
         from bpm_tasks.models.registry.versions import OfficeRegistry
 
         return OfficeRegistry(self)
 
     @cached_property
-    def evidence(self) -> "EvidenceReader":
+    def evidence(self) -> EvidenceReader:
         from bpm_tasks.models.evidence import EvidenceReader
 
         return EvidenceReader(self.lab, self.office)
 
-    def scoring(self, training: str, window: Window | None = None) -> "Scoring":
+    def scoring(self, training: str, window: Window | None = None) -> Scoring:
         from bpm_tasks.models.scoring import Scoring
 
         calibrated = self.models.latest_calibrated(self.office, training)

@@ -13,12 +13,12 @@ class _Stored:
 
     key: str  # It may name the `{registry}`, because a lab can change registries.
 
-    def __get__(self, state: "OfficeState", _: type) -> str | None:
+    def __get__(self, state: OfficeState, _: type) -> str | None:
         key = self.key.format(registry=registry_key())
         row = state.warehouse.row("office_state.get", office=state.office, key=key)
         return row.value if row else None
 
-    def __set__(self, state: "OfficeState", value: str | None) -> None:
+    def __set__(self, state: OfficeState, value: str | None) -> None:
         key = self.key.format(registry=registry_key())
         state.warehouse.run("office_state.set", office=state.office, key=key, value=value)
 

@@ -1,5 +1,8 @@
 """The Python API, over which the commands are written. Each method imports its work when called."""
 
+# Notebooks inspect these signatures, some of whose types are imported only for the type checker.
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
     from bpm_tasks.sensors.frames import Period
 
 
-def open_lab(lab: FilePath | None = None) -> "OpenLab":
+def open_lab(lab: FilePath | None = None) -> OpenLab:
     """Open the lab in this folder, else in `BPM_LAB`, else in the current folder."""
     return OpenLab(lab)
 
@@ -113,7 +116,7 @@ class OpenLab:
         *,
         alpha: float | None = None,
         pin: bool = False,
-    ) -> "OfficeAccount":
+    ) -> OfficeAccount:
         """Give the alias to a version, or to a ratio. Unless pinned, new events can overrule it."""
         from bpm_tasks.models.lookup import chosen_model
         from bpm_tasks.models.promotion.manual import choose
@@ -124,14 +127,14 @@ class OpenLab:
         choose(run, chosen_model(run, alpha) if version is None else int(version), pin=pin)
         return self._reported(run)
 
-    def pin(self, office: str, pinned: bool = True) -> "OfficeAccount":
+    def pin(self, office: str, pinned: bool = True) -> OfficeAccount:
         """Keep the augmented BPM whatever the office does, or with False let its events decide."""
         from bpm_tasks.models.promotion.manual import set_pinned
 
         set_pinned(run := self._office(office), pinned)
         return self._reported(run)
 
-    def rollback(self, office: str) -> "OfficeAccount":
+    def rollback(self, office: str) -> OfficeAccount:
         """Return the alias to its previous holder, and pin it."""
         from bpm_tasks.models.promotion.manual import roll_back
 
@@ -140,19 +143,19 @@ class OpenLab:
 
     # Reading. None of these changes the registry.
 
-    def status(self) -> "LabAccount":
+    def status(self) -> LabAccount:
         """Every office's account, and the files that need attention."""
         from bpm_tasks.reporting.status import lab_account
 
         return lab_account(self._lab())
 
-    def account(self, office: str) -> "OfficeAccount":
+    def account(self, office: str) -> OfficeAccount:
         """An office's augmented BPM, its scores and events, and what needs attention."""
         from bpm_tasks.reporting.status import office_account
 
         return office_account(self._lab(), office)
 
-    def files(self) -> "LabFiles":
+    def files(self) -> LabFiles:
         """The files, sources and loggers that need attention."""
         from bpm_tasks.reporting.status import lab_files
 
@@ -166,7 +169,7 @@ class OpenLab:
         *,
         place: str | None = None,
         quantity: str | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """`place`, `quantity`, `serial`, `observed_at` and `value`, by channel and then by time.
 
         A day as `until` is included whole, and a time is not included. Times are in the lab's zone.
@@ -178,19 +181,19 @@ class OpenLab:
 
     def events(
         self, office: str, since: Moment | None = None, until: Moment | None = None
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The entries and exits, with the columns of the view `events`, and `scored`."""
         from bpm_tasks.sensors import frames
 
         return frames.events(self._office(office).lab, office, self._period(since, until))
 
-    def scores(self, office: str) -> "pd.DataFrame":
+    def scores(self, office: str) -> pd.DataFrame:
         """Each measure of error, for each ratio, the augmented BPM and each baseline."""
         from bpm_tasks.reporting import tables
 
         return tables.scores(self.account(office))
 
-    def curves(self, office: str, lux: Sequence[float] | None = None) -> "pd.DataFrame":
+    def curves(self, office: str, lux: Sequence[float] | None = None) -> pd.DataFrame:
         """The chance of light on against daylight, for each model and each kind of event."""
         from bpm_tasks.models.promotion.alias import current_holder
         from bpm_tasks.reporting import tables
@@ -200,7 +203,7 @@ class OpenLab:
             raise UserError("`lux=` must list one or more illuminances, each 0 or more.")
         return tables.curves(run, current_holder(run), at, with_ratios=True)
 
-    def learning_curve(self, office: str) -> "pd.DataFrame":
+    def learning_curve(self, office: str) -> pd.DataFrame:
         """The network's error against its number of training rows. It takes some seconds."""
         from bpm_tasks.models.training import learning_curve
 
@@ -209,11 +212,11 @@ class OpenLab:
     def predict(
         self,
         office: str,
-        contexts: "pd.DataFrame | Mapping[str, Any] | FilePath",
+        contexts: pd.DataFrame | Mapping[str, Any] | FilePath,
         *,
         alpha: float | None = None,
         factors: Mapping[str, str] | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The contexts with `p_light_on`, by the augmented BPM or the updated BPM of ratio `alpha`.
 
         They are a DataFrame, its columns, one context, or a CSV or xlsx file. `occupied`, `leave`
@@ -241,7 +244,7 @@ class OpenLab:
         calendar_year: int | None = None,
         zone: str | None = None,
         alpha: float | None = None,
-    ) -> "SimulatedZone":
+    ) -> SimulatedZone:
         """Years of one zone's lighting, as `bpm simulate`. `.summary` has the figures."""
         from bpm_tasks.design.daylight import read_daylight
         from bpm_tasks.design.outputs import write_files
@@ -266,7 +269,7 @@ class OpenLab:
 
     def study(
         self, file: FilePath, *, out: FilePath | None = None, seed: int = 0, years: int = 200
-    ) -> "Outcome":
+    ) -> Outcome:
         """Compare a design's options. `.results` has the figures, and `out` gets the files."""
         from bpm_tasks.design.outputs import study_files, write_files
         from bpm_tasks.design.study import prepare
@@ -296,13 +299,13 @@ class OpenLab:
     def _office(self, office: str) -> OfficeRun:
         return OfficeRun(self._lab(), office)
 
-    def _period(self, since: Moment | None, until: Moment | None) -> "Period":
+    def _period(self, since: Moment | None, until: Moment | None) -> Period:
         from bpm_tasks.sensors.frames import Period
 
         ends = arguments.moment("since", since), arguments.moment("until", until)
         return Period.of(*ends, self._opened.settings.zone)
 
-    def _reported(self, run: OfficeRun) -> "OfficeAccount":
+    def _reported(self, run: OfficeRun) -> OfficeAccount:
         stages.report(run)
         return self.account(run.office)
 

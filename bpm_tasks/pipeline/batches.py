@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Any
 
 from bpm_tasks._util.errors import UserError
@@ -18,7 +19,7 @@ BATCHES, MOST_IN_A_BATCH = 6, 25
 def in_batches(*groups: Sequence[str]) -> list[list[str]]:
     """About `BATCHES` of them, or more for very many offices. No batch mixes groups."""
     size = min(math.ceil(sum(map(len, groups)) / BATCHES), MOST_IN_A_BATCH) or 1
-    return [list(group[at : at + size]) for group in groups for at in range(0, len(group), size)]
+    return [list(batch) for group in groups for batch in batched(group, size, strict=False)]
 
 
 @dataclass

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from bpm_tasks._util.processes import in_processes, process_count
 from bpm_tasks.lab.folder import LabFolder
 from bpm_tasks.lab.opened import Lab, open_lab
 
-Result = TypeVar("Result")
-
 LEAST_OFFICES_EACH = 5
 
 
-def on_all_cores(
+def on_all_cores[Result](
     work: Callable[[Lab, str], Result], lab: Lab, offices: Sequence[str], step: str
 ) -> list[Result]:
     """Each office's result, in their order."""
@@ -22,7 +19,7 @@ def on_all_cores(
     return in_processes(partial(_in_own_lab, work, lab.folder), offices, count, step)
 
 
-def _in_own_lab(
+def _in_own_lab[Result](
     work: Callable[[Lab, str], Result], folder: LabFolder, offices: Sequence[str]
 ) -> list[Result]:
     """`folder` brings the settings as the command read them, whatever was edited since."""

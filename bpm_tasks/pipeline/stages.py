@@ -30,7 +30,7 @@ Stage = Callable[[OfficeRun, str], object]
 _UPDATING = "Updating the offices"
 
 
-def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
+def ingest(lab: Lab) -> tuple[LoadCounts, list[str]]:
     """Load every source and bring the events up to date. Also returns the sources' failures."""
     from bpm_tasks.sensors.ingest.counts import LoadCounts
     from bpm_tasks.sensors.ingest.reread import compare_with_archive
@@ -46,8 +46,8 @@ def ingest(lab: Lab) -> tuple["LoadCounts", list[str]]:
 def load_sources(
     lab: Lab,
     sources: Sequence[str],
-    counts: "LoadCounts",
-    credentials: Callable[[str], "Credentials | None"] = lambda _: None,
+    counts: LoadCounts,
+    credentials: Callable[[str], Credentials | None] = lambda _: None,
 ) -> dict[str, Exception]:
     """Returns the error of each source that failed. It stops no other."""
     from bpm_tasks.sensors.ingest.load import load_source
@@ -74,7 +74,7 @@ def withdraw(lab: Lab, file: str, *, undo: bool) -> list[str]:
     return rescore(lab)
 
 
-def rebuild(lab: Lab) -> tuple["LoadCounts", list[str]]:
+def rebuild(lab: Lab) -> tuple[LoadCounts, list[str]]:
     """Read the whole archive again, and rescore. Also returns what failed, or is lost for good."""
     from bpm_tasks.reporting.words.files import describe_lost
     from bpm_tasks.sensors.ingest.counts import LoadCounts
@@ -212,7 +212,7 @@ def report(run: OfficeRun) -> None:
         show_in_registry(run, account)
 
 
-def _assess_holder(run: OfficeRun) -> "tuple[Scoring, ModelKey] | None":
+def _assess_holder(run: OfficeRun) -> tuple[Scoring, ModelKey] | None:
     """Replay the holder, or the best candidate while there is none.
 
     Events may have come since the last scoring, so the status moves on to this scoring as a whole.
@@ -231,7 +231,7 @@ def _assess_holder(run: OfficeRun) -> "tuple[Scoring, ModelKey] | None":
     return scoring, model
 
 
-def _load_sources(lab: Lab, counts: "LoadCounts") -> list[str]:
+def _load_sources(lab: Lab, counts: LoadCounts) -> list[str]:
     errors = load_sources(lab, lab.settings.sources, counts).values()
     for error in errors:
         if not isinstance(error, UserError):
@@ -239,7 +239,7 @@ def _load_sources(lab: Lab, counts: "LoadCounts") -> list[str]:
     return list(map(str, errors))
 
 
-def _refresh_events(lab: Lab, counts: "LoadCounts") -> None:
+def _refresh_events(lab: Lab, counts: LoadCounts) -> None:
     from bpm_tasks.sensors.events.changes import changed_offices
     from bpm_tasks.sensors.events.refresh import refresh_events
     from bpm_tasks.sensors.ingest.reread import apply_settings

@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 from datetime import date, datetime
@@ -21,6 +22,13 @@ ENTRY = {"occupied": True, "leave": "none", "work_area_lux": 300, "light_before"
 def api(finished):
     with bpm_tasks.open_lab(finished.root) as lab:
         yield lab
+
+
+def test_each_methods_signature_can_be_inspected():
+    methods = inspect.getmembers(bpm_tasks.OpenLab, inspect.isfunction)
+    assert (
+        "since" in {name: inspect.signature(each) for name, each in methods}["readings"].parameters
+    )
 
 
 def test_importing_it_costs_nothing():

@@ -22,7 +22,7 @@ Matrix = NDArray[Any]  # Rows, columns and channels: one of lux, or three of Rad
 def read_array(content: bytes) -> Matrix:
     try:
         array: Matrix = np.load(io.BytesIO(content), allow_pickle=False)
-    except (ValueError, EOFError, SyntaxError, TokenError, MemoryError):
+    except ValueError, EOFError, SyntaxError, TokenError, MemoryError:
         raise UserError(
             "The NumPy array is cut short, or holds more than numbers. Save it again."
         ) from None

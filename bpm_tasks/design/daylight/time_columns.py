@@ -119,7 +119,7 @@ def _part_of_time(values: Floats, is_first: bool, earlier: Container[str]) -> st
     return "year" if (is_first or "day" in earlier) and is_year and (distinct % 100).any() else None
 
 
-def _written_parts(texts: "pd.Series[str]") -> dict[str, Floats]:
+def _written_parts(texts: pd.Series[str]) -> dict[str, Floats]:
     """What a column of text tells of the month, the day and the hour. NaN marks a bad cell."""
     numbers = {name: number for number, name in enumerate(MONTHS, start=1)}
     months = texts.str.extract(r"^([A-Za-z]{3})[a-z]*\.?$")[0].str.lower().map(numbers)
@@ -143,7 +143,7 @@ def _written_parts(texts: "pd.Series[str]") -> dict[str, Floats]:
     return parts
 
 
-def _stamps(texts: "pd.Series[str]") -> Stamps:
+def _stamps(texts: pd.Series[str]) -> Stamps:
     return parse_stamps(ShapedCells.of(pa.array(texts.tolist(), pa.large_string()), np.inf))
 
 

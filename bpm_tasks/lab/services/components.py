@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import socket
+import sys
 from urllib.parse import urlsplit
 
 from bpm_tasks._util.digests import digest
@@ -95,6 +96,8 @@ def _airflow(deployment: Deployment) -> dict[str, str]:
         "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USER}:admin",
         "DATABASE__SQL_ALCHEMY_CONN": deployment.airflow_database,
     }
+    if sys.platform == "linux":  # Or tasks would not inherit what `pipeline.preloaded` imports.
+        settings["CORE__MP_START_METHOD"] = "fork"
     if deployment.broker:
         settings["CELERY__BROKER_URL"] = deployment.broker
         settings["CELERY__RESULT_BACKEND"] = f"db+{deployment.airflow_database}"

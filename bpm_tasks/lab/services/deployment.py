@@ -31,7 +31,7 @@ class Deployment:
     api_host: str = LOOPBACK  # Where workers reach Airflow's API.
 
     @classmethod
-    def on_loopback(cls, lab: Lab, airflow_port: int, mlflow_port: int) -> "Deployment":
+    def on_loopback(cls, lab: Lab, airflow_port: int, mlflow_port: int) -> Deployment:
         """Everything on this machine, with secrets that are made once and kept in the lab."""
         home = OutputFolder(lab.folder.private("airflow"))
         for name, size in (("password", 15), ("secret", 64)):
@@ -49,7 +49,7 @@ class Deployment:
         )
 
     @classmethod
-    def from_environment(cls, lab: Lab) -> "Deployment":
+    def from_environment(cls, lab: Lab) -> Deployment:
         """One of several machines, which must all be told the same."""
         for shared in SHARED_SERVERS:
             required(shared)

@@ -13,7 +13,7 @@ _BOOLEAN_OID = 16
 _TRUTH = {"t": "True", "f": "False", "": ""}
 
 
-def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any], None, None]:
+def read_only(warehouse: Warehouse, query: str) -> Generator[Sequence[Any]]:
     """The header, then each row, with values as PostgreSQL writes them."""
     with warehouse.transaction() as transaction:
         transaction.lock("reader")

@@ -71,7 +71,7 @@ class Transaction:
     def row(self, query: str, /, **values: Any) -> Row | None:
         return self.run(query, **values).first()
 
-    def frame(self, query: str, /, **values: Any) -> "pd.DataFrame":
+    def frame(self, query: str, /, **values: Any) -> pd.DataFrame:
         import pandas as pd
 
         result = self.run(query, **values)
@@ -111,7 +111,7 @@ class Warehouse:
     def __init__(self, url: str, timezone: str) -> None:
         try:
             self.url = make_url(url)
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             raise UserError("BPM_WAREHOUSE_URL must look like postgresql://user@host/db.") from None
         if not self.url.drivername.startswith("postgres"):
             raise UserError("BPM_WAREHOUSE_URL must name a PostgreSQL server.")
@@ -147,7 +147,7 @@ class Warehouse:
     def run(self, query: str, /, **values: Any) -> None:
         self.rows(query, **values)
 
-    def frame(self, query: str, /, **values: Any) -> "pd.DataFrame":
+    def frame(self, query: str, /, **values: Any) -> pd.DataFrame:
         with self.transaction() as transaction:
             return transaction.frame(query, **values)
 

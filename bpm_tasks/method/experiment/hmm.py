@@ -58,7 +58,7 @@ def fit_tied(
 
 def paper_probabilities(
     rows: pd.DataFrame, factors: Factors
-) -> tuple["pd.Series[float]", pd.DataFrame, pd.DataFrame]:
+) -> tuple[pd.Series[float], pd.DataFrame, pd.DataFrame]:
     """Initial-state, transition and observation probabilities (equations 1 to 3, Tables 5 and 6).
 
     The states are the values of `light_on`. As in the paper, `initial` rows count.
@@ -117,7 +117,7 @@ class ParticipantHmm:
         # The experimenter sets the initial state, so it is no decision of the participant's.
         self._is_decision = ~self._hmm.symbols["event"].isin(["pause", "initial"]).to_numpy()
 
-    def chances(self) -> "pd.Series[float]":
+    def chances(self) -> pd.Series[float]:
         """P(light on | context) for each tested context, by Bayes' rule on the fitted model.
 
         A context includes the previous state, so these are the chain's transitions.

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from bpm_tasks.method.experiment.reader import Experiment
 
 
-def disagreement(experiment: "Experiment") -> dict[str, Any]:
+def disagreement(experiment: Experiment) -> dict[str, Any]:
     """The spread of the participants' own frequencies of light on, in each tested context.
 
     `spread` is the standard deviation between participants, averaged over the contexts that

@@ -61,7 +61,7 @@ def participants(experiment: Experiment, switch_on: ExistingBpm) -> list[Partici
     factors, decisions = experiment.factors, pooled_decisions(experiment)
     existing = lightswitch_table(switch_on, factors)
 
-    def counted(rows: pd.DataFrame) -> "pd.DataFrame":
+    def counted(rows: pd.DataFrame) -> pd.DataFrame:
         return (
             rows["light_on"]
             .astype(float)

@@ -27,12 +27,12 @@ def rank_factors(experiment: Experiment) -> dict[str, Any]:
     weights = resampling_weights(sequence.nunique())
     light_on = decisions["light_on"].astype(float)
 
-    def others(level: "pd.Series[Any]", total: Literal["sum", "count"]) -> "pd.Series[float]":
+    def others(level: pd.Series[Any], total: Literal["sum", "count"]) -> pd.Series[float]:
         """The sum or the count of the other sequences' answers at each row's level."""
         own = light_on.groupby([level, sequence]).transform(total)
         return light_on.groupby(level).transform(total) - own
 
-    def squared_error(predicted: "pd.Series[float]") -> Floats:
+    def squared_error(predicted: pd.Series[float]) -> Floats:
         return np.asarray(weights @ np.bincount(sequence, (predicted - light_on) ** 2))
 
     everywhere = pd.Series(0, decisions.index)

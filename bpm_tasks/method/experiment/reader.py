@@ -170,34 +170,34 @@ def _add_own_factors(rows: pd.DataFrame, table: pd.DataFrame, names: Sequence[st
     return own
 
 
-def _is_blank(cells: "pd.Series[str]") -> "pd.Series[bool]":
+def _is_blank(cells: pd.Series[str]) -> pd.Series[bool]:
     return cells.str.casefold().isin(BLANK_WORDS)
 
 
-def _sequence_numbers(rows: pd.DataFrame) -> "pd.Series[int]":
+def _sequence_numbers(rows: pd.DataFrame) -> pd.Series[int]:
     return rows.groupby(["participant", "sequence"], sort=False).ngroup()
 
 
-def _refuse_first(cells: "pd.Series[str]", bad: "pd.Series[bool]", expected: str) -> None:
+def _refuse_first(cells: pd.Series[str], bad: pd.Series[bool], expected: str) -> None:
     if bad.any():
         row = int(bad.index[bad][0])
         found = f"is {cells[row]!r}" if cells[row] else "is not filled in"
         raise UserError(f"row {row}: {cells.name} {found}. Write {expected}.")
 
 
-def _labels(cells: "pd.Series[str]") -> "pd.Series[str]":
+def _labels(cells: pd.Series[str]) -> pd.Series[str]:
     """Names, with p1 and P1 both as first spelled."""
     _refuse_first(cells, cells == "", "a name or a number in every row")
     return cells.groupby(cells.str.casefold()).transform("first")
 
 
-def _levels(cells: "pd.Series[str]", words: Mapping[str, object], expected: str = "") -> pd.Series:
+def _levels(cells: pd.Series[str], words: Mapping[str, object], expected: str = "") -> pd.Series:
     levels = cells.map(plain_level).map(words)
     _refuse_first(cells, levels.isna(), expected or f"one of {', '.join(words)}")
     return levels
 
 
-def _factor(cells: "pd.Series[str]", factor: Factor) -> pd.Series:
+def _factor(cells: pd.Series[str], factor: Factor) -> pd.Series:
     if factor == WORK_AREA:
         return _work_area_lux(cells)
     words = {word: factor.levels[position] for word, position in factor.spellings.items()}
@@ -205,7 +205,7 @@ def _factor(cells: "pd.Series[str]", factor: Factor) -> pd.Series:
     return _levels(cells, words, "1 or 0" if factor.is_yes_or_no else "")
 
 
-def _work_area_lux(cells: "pd.Series[str]") -> "pd.Series[float]":
+def _work_area_lux(cells: pd.Series[str]) -> pd.Series[float]:
     text = cells.str.casefold()
     numbers = read_numbers(text.str.replace(r"lu?x$", "", regex=True))
     lux = text.map(WORK_AREA_LUX).astype(float).fillna(numbers)

@@ -43,7 +43,7 @@ class SyntheticIve:
         return self.contexts.factors
 
     @property
-    def sampled_part(self) -> "SyntheticIve":
+    def sampled_part(self) -> SyntheticIve:
         """The rows in the contexts that the experiment tested."""
         return SyntheticIve(self.contexts.rows(slice(self.sampled)), self.table, self.sampled)
 
@@ -86,7 +86,7 @@ class SyntheticIve:
             return cls(contexts, table, int(saved["sampled"]), tested)
 
 
-def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticIve:
+def synthesize(experiment: Experiment, settings: MethodSettings) -> SyntheticIve:
     """Fit an HMM to each participant, sample rows from each alike, and spread further rows.
 
     A context's chance is the mean over the participants who met it, however often they did.
@@ -129,7 +129,7 @@ def synthesize(experiment: "Experiment", settings: MethodSettings) -> SyntheticI
     return SyntheticIve(sampled.followed_by(spread), table, len(sampled.lux), tested)
 
 
-def own_factor_answers(experiment: "Experiment") -> list[Answers]:
+def own_factor_answers(experiment: Experiment) -> list[Answers]:
     """The answers from which the effects of the user's own factors are judged, if it has any."""
     if not experiment.factors.own:
         return []
@@ -139,18 +139,18 @@ def own_factor_answers(experiment: "Experiment") -> list[Answers]:
     return list(answers_by_way(contexts, decisions, exact_lux))
 
 
-def own_effects(experiment: "Experiment") -> list[Effect]:
+def own_effects(experiment: Experiment) -> list[Effect]:
     """Those of the user's own factors that the answers have shown."""
     answers = own_factor_answers(experiment)
     return [(factor, each.way) for each in answers for factor in each.factors_with_effect]
 
 
-def pooled_decisions(experiment: "Experiment") -> pd.DataFrame:
+def pooled_decisions(experiment: Experiment) -> pd.DataFrame:
     """The experimenter sets the initial state, so it is no decision of the participant's."""
     return pooled_rows(experiment).query("event != 'initial'")
 
 
-def pooled_rows(experiment: "Experiment") -> pd.DataFrame:
+def pooled_rows(experiment: Experiment) -> pd.DataFrame:
     """The experiment's rows, with the illuminance of each decision replaced by its level's."""
     rows = experiment.rows.copy()
     decided = rows["event"] != "initial"

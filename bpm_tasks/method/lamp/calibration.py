@@ -51,7 +51,7 @@ def calibrate(priors: Mapping[float, Prior], record: OfficeRecord) -> Calibratio
     errors = {a: (contexts.evaluate(each.chance) - light_on) ** 2 for a, each in priors.items()}
 
     @cache
-    def table_and_trials(alpha: float) -> tuple[ChanceTable, "OfficeTrials"]:
+    def table_and_trials(alpha: float) -> tuple[ChanceTable, OfficeTrials]:
         table = unsure_table(priors[alpha])
         return table, OfficeTrials.of(record, table)
 

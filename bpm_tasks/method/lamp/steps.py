@@ -37,7 +37,7 @@ class Visits:
         return np.roll(self.follows_on, -1)
 
     @cached_property
-    def steps(self) -> "Steps":
+    def steps(self) -> Steps:
         # The tolerance keeps a stay of a whole number of steps from gaining one by rounding.
         in_stay = np.ceil((self.exit_h - self.entry_h) / STEP_H - 1e-6).astype(np.intp) - 1
         counts = in_stay.clip(min=0) + 3

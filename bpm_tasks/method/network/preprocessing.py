@@ -23,7 +23,7 @@ class Dataset:
     inputs: Floats
     chances: Floats
 
-    def rows(self, which: Any) -> "Dataset":
+    def rows(self, which: Any) -> Dataset:
         return Dataset(self.inputs[which], self.chances[which])
 
     def tensors(self, which: Any) -> tuple[Any, Any]:
@@ -42,7 +42,7 @@ class Datasets:
     encoding: Encoding
     digests: dict[str, str]
 
-    def training_on(self, count: int) -> "Datasets":
+    def training_on(self, count: int) -> Datasets:
         """The same, with only the first `count` rows of each training dataset."""
         existing, ive = (rows.rows(slice(count)) for rows in (self.existing_train, self.ive_train))
         return replace(self, existing_train=existing, ive_train=ive)

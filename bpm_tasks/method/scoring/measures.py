@@ -30,7 +30,7 @@ class Outcomes:
     day_weights: Floats  # The days as they are, then one row for each resample.
 
     @classmethod
-    def of(cls, events: pd.DataFrame, factors: Factors) -> "Outcomes":
+    def of(cls, events: pd.DataFrame, factors: Factors) -> Outcomes:
         day, days = pd.factorize(events["day"])
         levels = events.reindex(columns=factors.columns)
         levels[WORK_AREA.column] = np.digitize(levels[WORK_AREA.column], WORK_AREA_EDGES_LUX)

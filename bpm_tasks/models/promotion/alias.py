@@ -26,7 +26,7 @@ _MOVE_IT = "The alias is on it: move or remove that in MLflow."
 
 
 class Alias:
-    def __init__(self, run: OfficeRun, client: "MlflowClient") -> None:
+    def __init__(self, run: OfficeRun, client: MlflowClient) -> None:
         self._run, self._client, self._name = run, client, model_name(run.office)
         version = client.get_registered_model(self._name).aliases.get(ALIAS)
         self._version_in_mlflow = None if version is None else int(version)

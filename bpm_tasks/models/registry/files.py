@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bpm_tasks.method.predictor import Network
 
 
-def log_model_files(client: "MlflowClient", run_id: str, predictor: "Network | LampModel") -> None:
+def log_model_files(client: MlflowClient, run_id: str, predictor: Network | LampModel) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, content in _files_of(predictor).items():
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
@@ -28,7 +28,7 @@ def log_model_files(client: "MlflowClient", run_id: str, predictor: "Network | L
 
 # Offices with one experiment share its networks, and saving one takes as long as registering it.
 @lru_cache(maxsize=32)
-def _files_of(predictor: "Network | LampModel") -> dict[Path, bytes]:
+def _files_of(predictor: Network | LampModel) -> dict[Path, bytes]:
     from bpm_tasks.method.predictor import Network
     from bpm_tasks.models.registry.flavour import save_model
 

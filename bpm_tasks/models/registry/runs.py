@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 DESCRIPTION_TAG = "mlflow.note.content"  # Of a run or an experiment.
 
 
-def log_facts(client: "MlflowClient", run_id: str, facts: Mapping[str, Any], step: int = 0) -> None:
+def log_facts(client: MlflowClient, run_id: str, facts: Mapping[str, Any], step: int = 0) -> None:
     """Log numbers as metrics and words as tags."""
     from mlflow.entities import Metric, RunTag
 
@@ -32,12 +32,12 @@ def log_facts(client: "MlflowClient", run_id: str, facts: Mapping[str, Any], ste
     )
 
 
-def describe_run(client: "MlflowClient", run: "Run", ours: str) -> None:
+def describe_run(client: MlflowClient, run: Run, ours: str) -> None:
     described = keeping_notes(ours, run.data.tags.get(DESCRIPTION_TAG))
     client.set_tag(run.info.run_id, DESCRIPTION_TAG, described)
 
 
-def window_run(client: "MlflowClient", experiment_id: str, scoring: str) -> "Run | None":
+def window_run(client: MlflowClient, experiment_id: str, scoring: str) -> Run | None:
     return next(iter(client.search_runs([experiment_id], f"tags.scoring = '{scoring}'")), None)
 
 
@@ -82,14 +82,14 @@ def close_abandoned_runs(lab: Lab) -> None:
                     close_open_runs(client, experiment.experiment_id)
 
 
-def close_open_runs(client: "MlflowClient", experiment_id: str) -> None:
+def close_open_runs(client: MlflowClient, experiment_id: str) -> None:
     """Our runs are open only under the office's registry lock, which the caller holds."""
     for run in client.search_runs([experiment_id], "attributes.status = 'RUNNING'"):
         if "training" in run.data.tags:
             client.set_terminated(run.info.run_id, "KILLED")
 
 
-def restore_deleted_runs(client: "MlflowClient", office: str, training: str) -> None:
+def restore_deleted_runs(client: MlflowClient, office: str, training: str) -> None:
     """A training that is in use needs its runs, to carry its scores."""
     from mlflow.entities import ViewType
 

@@ -75,7 +75,7 @@ class _InDatabase:
 
 @dataclass(frozen=True)
 class _ThroughClient:
-    client: "MlflowClient"
+    client: MlflowClient
 
     def log(self, metrics: MetricsByRun) -> None:
         for run_id, own in metrics.items():

@@ -90,7 +90,7 @@ class OfficeRegistry:
             restore_deleted_runs(client, self._office, training)
         self._checked_trainings.add(training)
 
-    def _mend_files(self, client: "MlflowClient", in_mlflow: list["ModelVersion"]) -> None:
+    def _mend_files(self, client: MlflowClient, in_mlflow: list[ModelVersion]) -> None:
         lacking = {each.run_id for each in in_mlflow if lacks_files(str(each.source))}
         models = {
             row.run_id: model for model, row in self.versions().items() if row.run_id in lacking
@@ -107,10 +107,10 @@ class OfficeRegistry:
         for run_id, model in models.items():
             log_model_files(client, run_id, self._run.models.predictor(model))
 
-    def _in_mlflow(self, client: "MlflowClient") -> list["ModelVersion"]:
+    def _in_mlflow(self, client: MlflowClient) -> list[ModelVersion]:
         return list(client.search_model_versions(f"name = '{model_name(self._office)}'"))
 
     @contextmanager
-    def _locked_client(self) -> Iterator["MlflowClient"]:
+    def _locked_client(self) -> Iterator[MlflowClient]:
         with self._lab.warehouse.lock("registry", self._office), mlflow_client(self._lab) as client:
             yield client

@@ -18,7 +18,7 @@ class Switches(NamedTuple):
     def of(cls, light: Timeline) -> Self:
         return cls(light.starts_ms[light.observed], light.states[light.observed] == ON)
 
-    def where(self, which: slice | Codes) -> "Switches":
+    def where(self, which: slice | Codes) -> Switches:
         return Switches(self.times_ms[which], self.on[which])
 
     def shown_by(self, steps: Steps, within_ms: float, later_ms: int = 0) -> Flags:

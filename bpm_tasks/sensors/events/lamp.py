@@ -35,7 +35,7 @@ class LampSteps(NamedTuple):
     drift_lux: Floats  # How much the light moved just before or just after.
     lower_lux: Floats  # The illuminance on the darker side.
 
-    def where(self, which: Flags | slice) -> "LampSteps":
+    def where(self, which: Flags | slice) -> LampSteps:
         return LampSteps._make(column[which] for column in self)
 
 

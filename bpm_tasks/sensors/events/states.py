@@ -53,7 +53,7 @@ class Timeline:
         begun = np.searchsorted(self.starts_ms, times_ms, side="right")
         return np.insert(self.states, 0, UNKNOWN)[begun]
 
-    def without(self, dropped: Flags) -> "Timeline":
+    def without(self, dropped: Flags) -> Timeline:
         """The timeline with each dropped stretch absorbed by the one before it."""
         kept = ~dropped
         return _joined(self.starts_ms[kept], self.states[kept], self.observed[kept])

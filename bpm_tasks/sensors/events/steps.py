@@ -22,7 +22,7 @@ class Steps(NamedTuple):
     lux: Floats
     lower_lux: Floats  # The illuminance on its darker side.
 
-    def where(self, which: Flags) -> "Steps":
+    def where(self, which: Flags) -> Steps:
         return Steps(
             self.after_ms[which], self.by_ms[which], self.lux[which], self.lower_lux[which]
         )

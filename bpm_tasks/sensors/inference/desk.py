@@ -5,6 +5,7 @@ arrive does not matter, and a new day leaves the older weeks alone.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -106,7 +107,7 @@ def _moment_of_change(trace: Trace, row: int, readings: Trace) -> tuple[int, int
 
 def _unbroken(trace: Trace) -> Iterator[slice]:
     firsts = np.flatnonzero(np.diff(trace.times_ms, prepend=-np.inf) > GAP_MS)
-    return map(slice, firsts, [*firsts[1:], len(trace.lux)])
+    return (slice(*ends) for ends in pairwise([*firsts, len(trace.lux)]))
 
 
 def _throughout(trace: Trace, verdict: Verdict) -> list[Stretch]:

@@ -24,7 +24,7 @@ class Sensor(NamedTuple):
     grain_lux: float  # The least change that it reports.
 
     @classmethod
-    def of(cls, trace: Trace) -> "Sensor":
+    def of(cls, trace: Trace) -> Sensor:
         dark_lux, sizes = float(np.quantile(trace.lux, 0.002)), np.abs(np.diff(trace.lux))
         is_change, is_large = sizes > 0, sizes >= LEAST_LUX
         touches_dark = np.minimum(trace.lux[:-1], trace.lux[1:]) <= dark_lux
@@ -50,7 +50,7 @@ class Jumps(NamedTuple):
     def lower_lux(self) -> Floats:
         return np.minimum(self.before_lux, self.after_lux)
 
-    def where(self, which: Flags) -> "Jumps":
+    def where(self, which: Flags) -> Jumps:
         return Jumps(self.rows[which], *(column[which] for column in self[1:]))
 
 

@@ -20,10 +20,10 @@ class Trace(NamedTuple):
     times_ms: Times
     lux: Floats
 
-    def where(self, which: Flags | slice) -> "Trace":
+    def where(self, which: Flags | slice) -> Trace:
         return Trace(self.times_ms[which], self.lux[which])
 
-    def between(self, since_ms: int, until_ms: int) -> "Trace":
+    def between(self, since_ms: int, until_ms: int) -> Trace:
         return self.where(slice(*np.searchsorted(self.times_ms, [since_ms, until_ms])))
 
 

@@ -63,7 +63,7 @@ class Archive:
     def entry(self, sha256: str) -> Entry:
         try:
             fields = json.loads(self._folder.read(f"{sha256}.json"))
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             raise LostCopyError(f"{sha256}.json") from None
         return Entry(**{**fields, "paths": tuple(fields["paths"])})
 

@@ -34,7 +34,7 @@ class Interpreter:
         self._hobo = HoboReader(settings, self._clocks)
 
     @cached_property
-    def tables(self) -> "TablesReader":
+    def tables(self) -> TablesReader:
         from bpm_tasks.sensors.ingest.tables import TablesReader
 
         return TablesReader(self._settings, self._clocks)

@@ -86,7 +86,7 @@ class Keeper:
                         held.append(row)
         return None, held
 
-    def _digests(self, sha256: str, table: str) -> "RowDigests":
+    def _digests(self, sha256: str, table: str) -> RowDigests:
         from bpm_tasks.sensors.tables.containment import RowDigests
 
         with self.archive.content(sha256) as content:

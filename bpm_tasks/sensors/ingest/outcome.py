@@ -21,6 +21,6 @@ class Outcome:
     reason: str | None = None
     serials: tuple[str, ...] = ()  # An empty string stands for a channel with no serial.
     channels: Iterable[tuple[str, Channel]] = ()  # A table's can be gone through only once.
-    tables: tuple["TableFile", ...] = ()
+    tables: tuple[TableFile, ...] = ()
     table_rows: int | None = None
     replaced_by: str | None = None

@@ -89,7 +89,7 @@ class SftpFiles(AsyncFileSystem):  # type: ignore[misc]
             raise FileNotFoundError(error.reason) from None
         except asyncssh.SFTPPermissionDenied as error:
             raise PermissionError(error.reason) from None
-        except (asyncssh.Error, ConnectionError):
+        except asyncssh.Error, ConnectionError:
             if self.loop.time() >= watchdog.when():
                 raise _stalled() from None
             raise

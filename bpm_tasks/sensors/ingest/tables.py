@@ -52,7 +52,7 @@ class TablesReader:
         )
         return Outcome(entry, "loaded", channels=channels, tables=files, table_rows=files[0].rows)
 
-    def scan(self, name: str, content: IO[bytes]) -> "Scan":
+    def scan(self, name: str, content: IO[bytes]) -> Scan:
         from bpm_tasks.sensors.tables.scan import Scan
 
         lab = self._settings

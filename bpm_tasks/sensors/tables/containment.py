@@ -42,7 +42,7 @@ class RowDigests:
             self._rows.add((digests[has_stamp] % _PARTS).astype(int), rows[has_stamp])
         self._ends_ms = scan.calendar.settle()[[0, -1]]
 
-    def lie_within(self, other: "RowDigests") -> bool:
+    def lie_within(self, other: RowDigests) -> bool:
         """Where the other reaches further, the first or last minute may differ.
 
         An export begins with each sensor's state at that moment, and may end in mid-row.

@@ -275,6 +275,12 @@ def test_every_part_of_airflow_is_healthy(up):
     assert {part["status"] for part in up.api("monitor/health").values()} == {"healthy"}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac starts each process afresh")
+def test_tasks_are_forked_from_the_scheduler_and_so_import_nothing(up):
+    (worker, *_) = (each for each in up.family() if "LocalExecutor" in " ".join(each.cmdline()))
+    assert "bpm_tasks.pipeline.preloaded" in worker.parent().cmdline()
+
+
 def test_a_command_and_a_dag_at_once_do_the_work_once(up):
     trainings, versions, scorings, decisions = up.lab.work_done()
     up.lab.edit("[0, 0.5, 1]", "[0.2, 0.9]")
