@@ -43,6 +43,7 @@ def test_coin_flips_are_seldom_ranked():
     assert max(each["r2"] for each in factors) < 0.1
 
 
+@pytest.mark.slow
 def test_the_learning_curve_falls_and_has_a_knee():
     curve = learning_curve(synthesize(paper(), SETTINGS), SETTINGS)
     assert curve.mae[-1] < curve.mae[0] / 5

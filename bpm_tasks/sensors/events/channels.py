@@ -50,7 +50,8 @@ class OfficeChannel:
 
     def timeline(self, transaction: Transaction) -> states.Timeline:
         # The state at the start of a stay was set before it, so all of the logger's rows count.
-        times_ms, values = self._days(transaction, self.spans_ms.min(), self.spans_ms.max() + 1)
+        first_ms, last_ms = int(self.spans_ms.min()), int(self.spans_ms.max())
+        times_ms, values = self._days(transaction, first_ms, last_ms + 1)
         timeout_s = (self.stated_timeout_s or self.measured_timeout_s or 0) * self.is_motion
         rows = states.StateChannel(times_ms, values, self.spans_ms)
         if self.holding:

@@ -52,7 +52,8 @@ class Holding:
         if not self.gap_after_ms and len(times_ms):
             firsts_ms, lasts_ms = states.unbroken_spans(self.uptime_ms)
             first_ms = max(since_ms, times_ms[0]) // HELD_EVERY_MS * HELD_EVERY_MS
-            held_ms = np.arange(first_ms, min(until_ms, lasts_ms.max(initial=0)), HELD_EVERY_MS)
+            end_ms = min(until_ms, int(lasts_ms.max(initial=0)))
+            held_ms = np.arange(first_ms, end_ms, HELD_EVERY_MS)
             held_ms = held_ms[(held_ms > times_ms[0]) & ~np.isin(held_ms, times_ms)]
             rows = np.searchsorted(times_ms, held_ms)
             # The row must be of the same stretch of uptime: that began before it, and goes on.

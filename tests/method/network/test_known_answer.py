@@ -120,6 +120,7 @@ def test_predictions_hold_in_darkness_and_sunlight():
     assert np.abs(errors("paper", 0, [0, 20_000, 100_000])).max() < 0.05
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_numbers_and_progress_runs_to_one():
     shares = []
     again = mixture.train(
