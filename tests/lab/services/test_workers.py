@@ -54,16 +54,16 @@ def test_the_compose_file_is_valid_and_publishes_on_loopback_alone(tmp_path):
 
 
 @pytest.mark.server
-def test_composes_redis_has_a_password_and_gets_the_signal_to_stop(tmp_path):
+def test_composes_redis_has_a_password_and_gets_the_signal_to_stop(on_disk):
     port, redis = free_port(), Path(needs("redis-server")).absolute()
     # The image's script ends by running its arguments.
-    entrypoint = tmp_path / "docker-entrypoint.sh"
+    entrypoint = on_disk / "docker-entrypoint.sh"
     entrypoint.write_text(f'#!/bin/sh\nshift\nexec {redis} "$@" --bind 127.0.0.1 --port {port}\n')
     entrypoint.chmod(0o700)
     command = [word.replace("$$", "$") for word in SERVICES["redis"]["command"]]
-    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "REDISCLI_AUTH": "secret"}
+    environment = {"PATH": f"{on_disk}:{os.environ['PATH']}", "REDISCLI_AUTH": "secret"}
     with subprocess.Popen(
-        command, env=environment, cwd=tmp_path, stdout=subprocess.DEVNULL
+        command, env=environment, cwd=on_disk, stdout=subprocess.DEVNULL
     ) as first:
         try:
             await_port(port)
@@ -168,9 +168,11 @@ def test_workers_that_share_no_folder_match_one_machine_though_one_is_killed(
 
     def training_on():
         logs = tmp_path.glob("*/home/logs/dag_id=bpm_augment/*/*train_mixtures/*/*.log")
-        return next((log.relative_to(tmp_path).parts[0] for log in logs), None)
+        # The log is made while the task is still queued, and a kill then would cost no try.
+        begun = (log for log in logs if "Starting TensorFlow" in log.read_text())
+        return next((log.relative_to(tmp_path).parts[0] for log in begun), None)
 
-    doomed = workers.pop(eventually(training_on, 400, 0.3))
+    doomed = workers.pop(eventually(training_on, 400, 0.2))
     (survivor,) = workers
     for process in doomed.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
