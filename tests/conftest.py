@@ -4,7 +4,6 @@ import pickle
 import runpy
 import shutil
 import sys
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -26,9 +25,6 @@ os.environ["AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME"] = "0.5"
 os.environ["AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL"] = "600"
 os.environ["PYTHONPATH"] = str(STARTUP := Path(__file__).with_name("startup"))
 runpy.run_path(STARTUP / "sitecustomize.py")
-# Hundreds of clusters are copied and removed, which is several times quicker in memory.
-if (MEMORY := Path("/dev/shm")).is_dir() and shutil.disk_usage(MEMORY).free > 8 * 2**30:
-    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri  # noqa: E402
@@ -61,13 +57,6 @@ def pytest_collection_modifyitems(items):
             not item.get_closest_marker("server"),
         )
     )
-
-
-@pytest.fixture
-def on_disk():
-    """A folder for programs. In memory they may not be allowed to run, and uv cannot link them."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
 
 
 @pytest.fixture(scope="session")

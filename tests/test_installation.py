@@ -16,10 +16,12 @@ def run(*words, **options):
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
-@pytest.fixture
-def environment(on_disk):
-    run(BIN / "uv", "venv", "--quiet", "--python", BIN / "python", on_disk)
-    return on_disk
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run(BIN / "uv", "venv", "--quiet", "--python", BIN / "python", folder)
+    yield folder
+    shutil.rmtree(folder)
 
 
 def install(environment, package):

@@ -54,16 +54,16 @@ def test_the_compose_file_is_valid_and_publishes_on_loopback_alone(tmp_path):
 
 
 @pytest.mark.server
-def test_composes_redis_has_a_password_and_gets_the_signal_to_stop(on_disk):
+def test_composes_redis_has_a_password_and_gets_the_signal_to_stop(tmp_path):
     port, redis = free_port(), Path(needs("redis-server")).absolute()
     # The image's script ends by running its arguments.
-    entrypoint = on_disk / "docker-entrypoint.sh"
+    entrypoint = tmp_path / "docker-entrypoint.sh"
     entrypoint.write_text(f'#!/bin/sh\nshift\nexec {redis} "$@" --bind 127.0.0.1 --port {port}\n')
     entrypoint.chmod(0o700)
     command = [word.replace("$$", "$") for word in SERVICES["redis"]["command"]]
-    environment = {"PATH": f"{on_disk}:{os.environ['PATH']}", "REDISCLI_AUTH": "secret"}
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "REDISCLI_AUTH": "secret"}
     with subprocess.Popen(
-        command, env=environment, cwd=on_disk, stdout=subprocess.DEVNULL
+        command, env=environment, cwd=tmp_path, stdout=subprocess.DEVNULL
     ) as first:
         try:
             await_port(port)
