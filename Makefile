@@ -1,5 +1,6 @@
 # TensorFlow has no build for a newer Python than this one. uv finds it, or else downloads it.
-PYTHON ?= $(shell cat .python-version)
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= $(PYTHON_VERSION)
 BIN := .venv/bin
 UV := .tools/bin/uv
 # Tests make and drop many large arrays. With this, glibc reuses their memory.
@@ -46,15 +47,16 @@ format: .venv/installed
 	$(BIN)/ruff check --fix .
 
 lock: $(UV)  ## Pin requirements.txt again after a change to pyproject.toml
-	$(UV) pip compile --quiet --universal --python-version $(PYTHON) --all-extras --group dev \
-		--no-annotate --custom-compile-command "make lock" \
+	$(UV) pip compile --quiet --universal --python-version $(PYTHON_VERSION) --all-extras \
+		--group dev --no-annotate --custom-compile-command "make lock" \
 		pyproject.toml -o requirements.txt
 
 compose-env:  ## Write the secrets for docker-compose.yaml: make compose-env LAB=DIR
 	@scripts/compose-env "$(LAB)"
 
+# From another folder, because here pyenv would insist on the Python that uv is to fetch.
 $(UV):
-	python3 -m venv .tools
+	cd / && python3 -m venv "$(CURDIR)/.tools"
 	.tools/bin/python -m pip install --quiet uv
 
 # Compiled bytecode cuts the first import of Keras from 13 s to under 5.

@@ -1,5 +1,8 @@
 """What the reader returns."""
 
+# Notebooks inspect `to_pandas`, whose type is imported only for the type checker.
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, Literal

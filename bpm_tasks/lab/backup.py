@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from bpm_tasks._util import progress
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.paths import is_there
 from bpm_tasks.lab.folder import OUTPUT_FOLDERS, LabFolder
 from bpm_tasks.lab.opened import SHARED_SERVERS, Lab
 from bpm_tasks.lab.postgres.cluster import Cluster, running_cluster
@@ -125,7 +126,7 @@ def _contents(path: Path, root: Path, left_out: list[str]) -> Iterator[Path]:
     if str(name) in _LEFT_OUT or path.name.startswith(_SCRATCH_PREFIX):
         return
     is_ours = bool(name.parts) and name.parts[0] in OUTPUT_FOLDERS
-    if path.is_symlink() and not path.exists():
+    if not is_there(path) and path.is_symlink():
         if is_ours:
             raise UserError(f"{path} is a link to {path.readlink()}, which is not there.")
         left_out.append(f"{name}, a link to nothing.")

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.paths import is_there
 from bpm_tasks.lab.settings import LabSettings, Office, read_settings
 
 OUTPUT_FOLDERS = ("airflow", "archive", "mlflow", "postgres", "reports")
@@ -19,7 +20,7 @@ class LabFolder:
     def find(cls, folder: str | os.PathLike[str] | None = None) -> LabFolder:
         """The lab in `folder`, else in `BPM_LAB`, else in the current folder."""
         root = Path(folder or os.environ.get("BPM_LAB") or ".").expanduser().resolve()
-        if not (root / "lab.toml").is_file():
+        if not is_there(root / "lab.toml"):
             raise UserError(
                 f"There is no lab.toml in {root}. "
                 "Name the lab's folder with `lab=`, or make one with `bpm init DIR`."

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from bpm_tasks._util.paths import is_there
 from bpm_tasks.lab.folder import LabFolder
 
 _COARSEST_TICK_NS = 2 * 10**9
@@ -49,7 +50,7 @@ class OutputFolder:
         return changed_ns if time.time_ns() - changed_ns > _COARSEST_TICK_NS else None
 
     def has(self, name: str) -> bool:
-        return (self.root / name).exists()
+        return is_there(self.root / name)
 
     def read(self, name: str) -> bytes:
         return (self.root / name).read_bytes()

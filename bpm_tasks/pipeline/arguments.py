@@ -7,6 +7,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.paths import is_there
 
 FilePath = str | os.PathLike[str]
 Moment = date | str  # A day or a time, which as text is in ISO form.
@@ -28,7 +29,7 @@ def day(argument: str, given: Moment | None) -> date | None:
 
 
 def existing_file(given: FilePath) -> Path:
-    if not Path(given).exists() or Path(given).is_dir():  # A pipe will do.
+    if not is_there(Path(given)) or Path(given).is_dir():  # A pipe will do.
         raise UserError(f"{given}: No such file.")
     return Path(given)
 

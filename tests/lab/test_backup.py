@@ -1,6 +1,9 @@
+import os
 import shutil
 import stat
 import sys
+
+import pytest
 
 from tests.commands import bpm
 from tests.labs import TestLab, u12
@@ -58,3 +61,14 @@ def test_a_backup_follows_our_linked_folders_keeps_modes_and_names_what_it_lacks
     assert len(list(restored.glob("archive/*.zst"))) == 1
     assert (restored / "mlflow/model").read_text() == "weights"
     assert not (restored / "monday").exists()
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may look anywhere")
+def test_a_folder_that_cannot_be_entered_stops_a_backup_and_is_named(desk, tmp_path, request):
+    closed = desk.drop("closed/lab.toml", "").parent
+    closed.chmod(0o600)
+    request.addfinalizer(lambda: closed.chmod(0o700))
+    said = f"{closed}/lab.toml: Permission denied"
+    assert said in desk.bpm("backup", tmp_path / "lab.zip", ok=False).stderr
+    assert not (tmp_path / "lab.zip").exists()
+    assert said in bpm("status", "--lab", closed, ok=False).stderr

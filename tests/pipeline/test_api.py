@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import bpm_tasks
+from bpm_tasks.exports import Export
 from bpm_tasks.lab.tracking import mlflow_client
 from bpm_tasks.pipeline.arguments import ratios
 from tests.labs import u12
@@ -24,11 +25,10 @@ def api(finished):
         yield lab
 
 
-def test_each_methods_signature_can_be_inspected():
-    methods = inspect.getmembers(bpm_tasks.OpenLab, inspect.isfunction)
-    assert (
-        "since" in {name: inspect.signature(each) for name, each in methods}["readings"].parameters
-    )
+@pytest.mark.parametrize("public", [bpm_tasks.OpenLab, Export])
+def test_each_methods_signature_can_be_inspected(public):
+    methods = [each for _, each in inspect.getmembers(public, inspect.isfunction)]
+    assert any("pd.DataFrame" in str(signature) for signature in [*map(inspect.signature, methods)])
 
 
 def test_importing_it_costs_nothing():
