@@ -1,7 +1,8 @@
 FROM python:3.14-slim
 
+# The compiler is for hmmlearn, which has no wheel for this Python.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends curl \
+    && apt-get install --yes --no-install-recommends curl g++ \
     && rm -rf /var/lib/apt/lists/* \
     && pip install --no-cache-dir uv
 
