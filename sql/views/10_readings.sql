@@ -21,7 +21,9 @@ FROM (
 CROSS JOIN LATERAL (
     SELECT midnight + coalesce(listed_ms, even_ms) * interval '1 millisecond' AS observed_at
 ) AS timed
-WHERE observed_at >= since AND observed_at < until
+-- PostgreSQL works out `observed_at` at each mention, so the cheap tests come first.
+WHERE (since <= midnight OR observed_at >= since)
+    AND (until >= midnight + interval '24 hours' OR observed_at < until)
     AND thousandths <> -999000;  -- Marks where a table's sensor became unavailable.
 
 CREATE OR REPLACE VIEW public.readings AS
