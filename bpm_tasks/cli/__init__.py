@@ -61,9 +61,8 @@ def _for_the_user(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    import psycopg2
+    from bpm_tasks.lab.server_failures import server_failure
 
-    cause = getattr(error, "orig", error)
-    if isinstance(cause, psycopg2.OperationalError | psycopg2.InterfaceError):
+    if cause := server_failure(error):
         return f"PostgreSQL failed: {' '.join(str(cause).split())}"
     return None

@@ -45,12 +45,12 @@ class OpenLab:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, *failure: Any) -> None:
+        self._is_closed = True
+        self._cleanup.__exit__(*failure)
 
     def close(self) -> None:
-        self._cleanup.close()
-        self._is_closed = True
+        self.__exit__(None, None, None)
 
     @property
     def folder(self) -> Path:

@@ -147,7 +147,7 @@ def test_postgresql_killed_in_a_load(scenes, folder, seed):
     assert state(lab) == scene.after
 
 
-@pytest.mark.parametrize("free_kb", [300, 0, 1200, 2500, 50][: 1 + ROUNDS // 3])
+@pytest.mark.parametrize("free_kb", [300, 1200, 0, 1700, 50][: 2 + ROUNDS // 4])
 def test_the_disk_fills(scenes, tmp_path, free_kb):
     mount = ["mount", "-t", "tmpfs", "-o", "size=400m", "tmpfs", tmp_path]
     if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:

@@ -16,13 +16,14 @@ from pathlib import Path
 import psycopg2
 from psycopg2.sql import SQL, Identifier
 
-from bpm_tasks._util.errors import UserError
+from bpm_tasks._util.errors import Unavailable, UserError
 from bpm_tasks.lab.postgres import keeper
 from bpm_tasks.lab.postgres.programs import program, unprivileged
+from bpm_tasks.lab.server_failures import server_failure
 
 USER = "bpm"
 START_TIMEOUT_S = 120
-_LEAST_FREE_BYTES = 1 << 20
+_LEAST_FREE_BYTES = 32 << 20  # Two files of its write-ahead log.
 _SERVER_SETTINGS = {
     "listen_addresses": "",
     "port": "5432",
@@ -86,7 +87,21 @@ def running_cluster(folder: Path) -> Iterator[Cluster]:
         with keeper.locked(folder, "gate"):
             cleanup.enter_context(keeper.locked(folder, "users", fcntl.LOCK_SH))
             cluster = _await_server(folder)
-        yield cluster
+        try:
+            yield cluster
+        except Exception as error:
+            # With no room for that log, the server crashes, and its clients are not told why.
+            if server_failure(error) and _is_disk_full(folder):
+                raise Unavailable(f"PostgreSQL failed: {_no_space(folder)}") from error
+            raise
+
+
+def _is_disk_full(folder: Path) -> bool:
+    return folder.exists() and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES
+
+
+def _no_space(folder: Path) -> str:
+    return f"there is no space left on the disk of {folder}."
 
 
 def _await_server(folder: Path) -> Cluster:
@@ -106,10 +121,8 @@ def _await_server(folder: Path) -> Cluster:
                 psycopg2.connect(cluster.dsn("postgres")).close()
                 return cluster
         time.sleep(0.01)
-    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:  # Then its log cannot say so either.
-        raise UserError(
-            f"PostgreSQL did not start: there is no space left on the disk of {folder}."
-        )
+    if _is_disk_full(folder):  # Then its log cannot say so either.
+        raise UserError(f"PostgreSQL did not start: {_no_space(folder)}")
     log = folder / "server.log"
     last_words = " ".join(log.read_text(errors="replace").splitlines()[-3:])
     raise UserError(f"PostgreSQL did not start. The end of {log}: {last_words}")
