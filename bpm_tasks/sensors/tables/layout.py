@@ -21,9 +21,8 @@ _STATUS_HEADING = re.compile(r"status(?:.flags)?|quality|reliability")
 
 @dataclass(frozen=True)
 class Layout:
-    headings: list[
-        str
-    ]  # They line up with the cells. Without a header they are "1", "2" and so on.
+    # They line up with the cells. Without a header they are "1", "2" and so on.
+    headings: list[str]
     sample: list[list[str]]  # The first rows.
     delimiter: str = ","
     lines_above: int = 0
@@ -96,7 +95,9 @@ def find_layout(lines: list[str], time_heading: str = "") -> Layout | None:
     columns = Counter(column for column in map(_stamp_column, rows) if column is not None)
     column = max(columns, key=lambda column: (columns[column], -column))
     data = [at for at, row in enumerate(rows) if any(map(is_stamp, row[column : column + 1]))]
-    layout = _layout(rows, data, column, delimiter, fold(time_heading))
+    # A column's number is no heading, though a damaged row may have that number in it.
+    heading = "" if time_heading.isdecimal() else fold(time_heading)
+    layout = _layout(rows, data, column, delimiter, heading)
     return replace(layout, text_above="\n".join(lines[: layout.lines_above]))
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from bpm_tasks.exports import ExportError
 from bpm_tasks.sensors.tables import reader, rows
+from bpm_tasks.sensors.tables.layout import find_layout
 from bpm_tasks.sensors.tables.survey import survey
 from tests.sensors.tables.layouts import (
     BY_ROOM,
@@ -207,3 +208,8 @@ def test_numbers_that_need_a_key_say_which(values, quantity, key):
     assert key in read(content, quantity=quantity)[1][0]
     mended = one(content, quantity=quantity, on=1, off=2, logger={"on_above": 0.0001})
     assert sorted(mended.values[:2]) == [0, 1]
+
+
+def test_a_damaged_row_with_the_time_columns_number_is_not_taken_for_a_header():
+    rows = [f"{n},2024-03-04 10:{n}:00,5,6" for n in range(10, 20)]
+    assert find_layout(["2,damaged", *rows], "2").headings == ["1", "2", "3", "4"]
