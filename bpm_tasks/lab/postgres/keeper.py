@@ -11,10 +11,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+STOP_PATIENCE_S = 20
 
 
 @contextmanager
@@ -44,7 +47,15 @@ def stop_if_unused(folder: Path) -> None:
     with locked(folder, "gate"):
         if is_held(folder, "server") and not is_held(folder, "users"):
             with suppress(ProcessLookupError, IndexError):
-                os.kill(int(server_facts(folder)[0]), signal.SIGINT)
+                os.kill(server := int(server_facts(folder)[0]), signal.SIGINT)
+                deadline = time.monotonic() + STOP_PATIENCE_S
+                while is_held(folder, "server"):
+                    # Asked to stop while it recovers from a crash, PostgreSQL can wait for ever.
+                    # This signal loses nothing: the next start replays the log.
+                    if time.monotonic() > deadline:
+                        os.kill(server, signal.SIGQUIT)
+                        break
+                    time.sleep(0.005)
                 with locked(folder, "server"):
                     pass
 
