@@ -27,6 +27,19 @@ def processes_of(folder):
     return found
 
 
+def live_commands(processes):
+    """The command of each process that has not ended meanwhile."""
+    commands = {}
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            commands[process] = " ".join(process.cmdline())
+    return commands
+
+
+def running_as(word, processes):
+    return [process for process, command in live_commands(processes).items() if word in command]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

@@ -91,17 +91,15 @@ def running_cluster(folder: Path) -> Iterator[Cluster]:
             yield cluster
         except Exception as error:
             # With no room for that log, the server crashes, and its clients are not told why.
-            if server_failure(error) and _is_disk_full(folder):
-                raise Unavailable(f"PostgreSQL failed: {_no_space(folder)}") from error
+            if server_failure(error) and (cause := _lack_of_space(folder)):
+                raise Unavailable(f"PostgreSQL failed: {cause}") from error
             raise
 
 
-def _is_disk_full(folder: Path) -> bool:
-    return folder.exists() and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES
-
-
-def _no_space(folder: Path) -> str:
-    return f"there is no space left on the disk of {folder}."
+def _lack_of_space(folder: Path) -> str | None:
+    if folder.exists() and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+        return f"there is no space left on the disk of {folder}."
+    return None
 
 
 def _await_server(folder: Path) -> Cluster:
@@ -121,8 +119,8 @@ def _await_server(folder: Path) -> Cluster:
                 psycopg2.connect(cluster.dsn("postgres")).close()
                 return cluster
         time.sleep(0.01)
-    if _is_disk_full(folder):  # Then its log cannot say so either.
-        raise UserError(f"PostgreSQL did not start: {_no_space(folder)}")
+    if cause := _lack_of_space(folder):  # Then its log cannot say so either.
+        raise UserError(f"PostgreSQL did not start: {cause}")
     log = folder / "server.log"
     last_words = " ".join(log.read_text(errors="replace").splitlines()[-3:])
     raise UserError(f"PostgreSQL did not start. The end of {log}: {last_words}")

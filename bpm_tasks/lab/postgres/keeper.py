@@ -47,17 +47,20 @@ def stop_if_unused(folder: Path) -> None:
     with locked(folder, "gate"):
         if is_held(folder, "server") and not is_held(folder, "users"):
             with suppress(ProcessLookupError, IndexError):
-                os.kill(server := int(server_facts(folder)[0]), signal.SIGINT)
-                deadline = time.monotonic() + STOP_PATIENCE_S
-                while is_held(folder, "server"):
-                    # Asked to stop while it recovers from a crash, PostgreSQL can wait for ever.
-                    # This signal loses nothing: the next start replays the log.
-                    if time.monotonic() > deadline:
-                        os.kill(server, signal.SIGQUIT)
-                        break
-                    time.sleep(0.005)
-                with locked(folder, "server"):
-                    pass
+                _stop(folder, int(server_facts(folder)[0]))
+
+
+def _stop(folder: Path, server: int) -> None:
+    os.kill(server, signal.SIGINT)
+    deadline = time.monotonic() + STOP_PATIENCE_S
+    while is_held(folder, "server") and time.monotonic() < deadline:
+        time.sleep(0.005)  # A lock cannot be awaited with a timeout.
+    if is_held(folder, "server"):
+        # Asked to stop while it recovers from a crash, PostgreSQL can wait for ever.
+        # This signal loses nothing: the next start replays the log.
+        os.kill(server, signal.SIGQUIT)
+    with locked(folder, "server"):
+        pass
 
 
 def keep(folder: Path, sockets: Path, server_lock: int, command: list[str]) -> None:

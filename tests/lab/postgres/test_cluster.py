@@ -90,9 +90,8 @@ def test_root_without_user_namespaces_hands_the_cluster_to_a_service_account(tmp
 def test_a_server_that_will_not_stop_is_ended_and_loses_nothing(new_lab, monkeypatch):
     monkeypatch.setattr(keeper, "STOP_PATIENCE_S", 0.2)
     lab = new_lab(keep_server_up=False)
-    with lab.open() as opened:
+    with lab.server_kept_up():
         lab.rows("INSERT INTO bpm.archive_compared VALUES (1, 7) RETURNING stamp")
-        server = psutil.Process(int(keeper.server_facts(opened.cluster.folder)[0]))
-        (checkpointer,) = (p for p in server.children() if "checkpointer" in " ".join(p.cmdline()))
-        checkpointer.suspend()
+        checkpointer = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
+        psutil.Process(lab.value(checkpointer)).suspend()
     assert lab.value("SELECT exports FROM bpm.archive_compared WHERE stamp = 1") == 7

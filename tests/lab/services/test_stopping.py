@@ -10,7 +10,7 @@ from sqlalchemy import NullPool, create_engine, text
 
 from bpm_tasks.lab.services import housekeeping
 from tests.labs import TestLab
-from tests.processes import eventually, processes_of
+from tests.processes import eventually, processes_of, running_as
 from tests.servers import Up
 
 # Airflow hides this kind of error, though not a broken constraint.
@@ -32,7 +32,7 @@ def up(tmp_path_factory, empty_cluster):
         up.api.duration_s("bpm_ingest", 1)
         up.ingest()  # A second run, for housekeeping to remove.
         children = psutil.Process(up.process.pid).children()
-        (guard,) = (child for child in children if "dag-processor" in child.cmdline())
+        (guard,) = running_as("dag-processor", children)
         guard.children()[0].kill()
         up.last_words = up.process.communicate(timeout=90)[1]
     finally:

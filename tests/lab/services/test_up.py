@@ -17,7 +17,7 @@ from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.tracking import mlflow_client
 from tests.browser import HOST_NAME, browser_page, screenshot
 from tests.labs import TestLab, copy_folder, results
-from tests.processes import eventually, processes_of
+from tests.processes import eventually, live_commands, processes_of, running_as
 from tests.servers import S3_KEYS, Up, mail_server, s3_server
 
 LOOK_UP = """
@@ -80,7 +80,7 @@ def assert_sigterm_leaves_no_process(up):
     up.process.terminate()
     up.process.communicate(timeout=90)
     assert up.process.returncode == 0
-    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 5)
+    eventually(lambda: not live_commands(family), 5)
     eventually(lambda: not processes_of(up.lab.root), 5)
 
 
@@ -277,7 +277,7 @@ def test_every_part_of_airflow_is_healthy(up):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a Mac starts each process afresh")
 def test_tasks_are_forked_from_the_scheduler_and_so_import_nothing(up):
-    (worker, *_) = (each for each in up.family() if "LocalExecutor" in " ".join(each.cmdline()))
+    (worker, *_) = running_as("LocalExecutor", up.family())
     assert "bpm_tasks.pipeline.preloaded" in worker.parent().cmdline()
 
 
