@@ -20,7 +20,14 @@ TIMEOUT_S = 600
 # TensorFlow can be forked as long as it has run nothing.
 _FOR_TRAINING = "bpm_tasks.method.network.mixture", "bpm_tasks.method.network.ranking"
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([*task_modules(), *_FOR_TRAINING, "pytest", __name__])
+
+
+def import_ahead(*modules):
+    """What the commands get for nothing. It has no effect after the first command."""
+    _FORKS.set_forkserver_preload([*modules, "pytest", __name__])
+
+
+import_ahead(*task_modules(), *_FOR_TRAINING)
 
 
 def bpm(*words, ok=True, cwd=".", env=None, fresh=False, before=None):

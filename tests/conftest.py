@@ -28,6 +28,7 @@ runpy.run_path(STARTUP / "sitecustomize.py")
 
 from bpm_tasks.lab.scaffold import office_table  # noqa: E402
 from bpm_tasks.lab.tracking import MLFLOW_DEFAULTS, tracking_uri  # noqa: E402
+from tests.commands import import_ahead  # noqa: E402
 from tests.labs import (  # noqa: E402
     TestLab,
     copy_folder,
@@ -57,6 +58,11 @@ def pytest_collection_modifyitems(items):
             not item.get_closest_marker("server"),
         )
     )
+
+
+def pytest_collection_finish(session):
+    if not any(item.get_closest_marker("server") for item in session.items):
+        import_ahead("bpm_tasks.exports")  # No command will open a lab, or train.
 
 
 @pytest.fixture(scope="session")

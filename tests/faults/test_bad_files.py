@@ -62,6 +62,7 @@ BAD_DAYLIGHT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "content"),
     [
