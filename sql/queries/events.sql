@@ -162,6 +162,9 @@ USING unnest(:days) AS midnight
 WHERE h.office = :office AND h.hour >= :first_day
     AND h.hour >= midnight AND h.hour < midnight + interval '24 hours';
 
+-- name: add_up_hours
+SELECT bpm.add_up_hours(:office);
+
 -- name: add_state_hours
 COPY bpm.hours (office, place, logger, quantity, hour, known_s, on_s, switch_ons)
 FROM STDIN (FORMAT csv);

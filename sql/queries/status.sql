@@ -119,22 +119,13 @@ SELECT source, problem FROM bpm.source_problems ORDER BY source;
 
 -- name: loggers
 -- `complete` is the share of the hours between a logger's first and last that it has data for.
-WITH covered AS (
-    SELECT
-        logger, place, min(hour) AS first_hour, max(hour) AS last_hour,
-        count(DISTINCT hour) AS hours
-    FROM bpm.hours
-    WHERE office = :office
-    GROUP BY logger, place
-)
-
 SELECT DISTINCT ON (p.place, p.logger)
     p.logger, p.place, c.first_hour AS first_at,
     (SELECT least(max(s.last_at), p.until) FROM bpm.series AS s WHERE s.logger = p.logger AND c.hours > 0) AS last_at,
     c.hours / (1 + date_part('epoch', c.last_hour - c.first_hour) / 3600) AS complete,
     m.timeout_s AS measured_timeout_s, m.is_taken_off AS timeout_taken_off
 FROM bpm.placements AS p
-LEFT JOIN covered AS c ON p.logger = c.logger AND p.place = c.place
+LEFT JOIN bpm.logger_hours AS c ON (p.office, p.logger, p.place) = (c.office, c.logger, c.place)
 LEFT JOIN bpm.measured_timeouts AS m ON (p.office, p.logger, p.since) = (m.office, m.logger, m.since)
 WHERE p.office = :office
 ORDER BY p.place ASC, p.logger ASC, p.until DESC;

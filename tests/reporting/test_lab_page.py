@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.lab.scaffold import office_table
@@ -66,3 +67,20 @@ def test_200_offices_and_a_long_name_fit_a_phone_in_the_dark(desk):
         screenshot(browser, "lab-200")
         browser.set_content(problem_page("lab.toml: unknown key `<b>`"))
         assert browser.locator("code").text_content() == "<b>"
+
+
+def test_a_loggers_share_of_hours_with_data_follows_its_files(desk):
+    def drop_two_hours(hour):
+        desk.drop(f"{hour}.csv", u12(range(120), datetime(2016, 10, 20, hour), step_s=60))
+        desk.ingest()
+
+    def share():
+        (cell,) = page(desk).select("#office-room td:last-child", limit=1)
+        return cell.text
+
+    drop_two_hours(8)
+    assert share() == "100%"
+    drop_two_hours(14)
+    assert share() == "50%"
+    desk.bpm("withdraw", "8.csv")
+    assert share() == "100%"

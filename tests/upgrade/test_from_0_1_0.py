@@ -102,6 +102,7 @@ def test_the_readings_decisions_pin_alias_and_versions_are_all_there(release, re
         assert f"{columns},".startswith(f"{view['columns']},")
         assert lab.bpm("sql", view["query"]).stdout == view["answer"], name
     assert_holds(lab.status(), release.facts["status"])
+    assert all(logger.complete for logger in lab.accounts()[OFFICES[0]].loggers)
     assert [old_offices[office]["augmented"]["pinned"] for office in OFFICES] == [False, True]
     for office in OFFICES:
         assert lab.alias(office) == old_offices[office]["augmented"]["version"]

@@ -66,6 +66,7 @@ def refresh_events(lab: Lab, office: str) -> int:
         infer_changed_weeks(transaction, office, channels)
         inferred = InferredLamp.of(stored_stretches(transaction, office))
         days |= _store_light_states(transaction, office, measured, inferred.timeline)
+        transaction.run("events.add_up_hours", office=office)
         presence, light = presence_and_any_light(timelines, inferred, lab.settings.zone)
         touched_days = _touched_days(days, lines)
         return _redo(

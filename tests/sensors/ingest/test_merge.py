@@ -49,7 +49,7 @@ def test_any_cutting_in_any_order_gives_the_readings_and_events_of_the_whole(new
             assert not pieces.ingest().rejected
         assert len(whole.contents()[1]) == len(office.events)
         assert pieces.contents() == whole.contents()
-        for table in ("bpm.hours", "findings"):
+        for table in ("bpm.hours", "bpm.logger_hours", "bpm.lamp_hours", "findings"):
             query = f"SELECT t::text FROM {table} AS t ORDER BY 1"
             assert pieces.rows(query) == whole.rows(query)
 
