@@ -10,6 +10,7 @@ from bpm_tasks.demo.downloads import Export
 from bpm_tasks.demo.office import simulate_office
 from bpm_tasks.models.office_run import OfficeRun
 from bpm_tasks.pipeline import stages
+from bpm_tasks.reporting.lab_page import lab_page
 from tests.commands import BIN
 from tests.labs import TestLab
 
@@ -42,8 +43,8 @@ def measure(scratch: Path) -> Rows:
 
     yield from COMPARISON
     with ExitStack() as servers:
-        for lab, _ in labs:
-            assert servers.enter_context(lab.open()).cluster
+        opened = [servers.enter_context(lab.open()) for lab, _ in labs]
+        assert all(each.cluster for each in opened)
         for job, whole in (("from file to decision, warm", False), ("as `bpm run`", True)):
             trials = (partial(one_more_day, *each, whole) for each in labs)
             yield within(
@@ -51,6 +52,9 @@ def measure(scratch: Path) -> Rows:
                 *medians(*trials, repeats=REPEATS),
                 1.5,
             )
+        pages = (partial(seconds, partial(lab_page, each)) for each in opened)
+        page_ms = (1000 * each for each in medians(*pages, repeats=21))
+        yield within("The Lab page, a year against 35 days", *page_ms, 1.5, "ms")
     yield within("Peak memory of `bpm ingest`, a year against 35 days", *peaks_mb, 1.5, "MB")
 
 

@@ -20,6 +20,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def pace() -> str:
+    """Shows whether other work, perhaps on a virtual machine's host, is slowing this one."""
+    loops_s = [seconds(lambda: sum(n * n for n in range(2_000_000))) for _ in range(5)]
+    return f"A fixed loop takes {1000 * min(loops_s):.0f} to {1000 * max(loops_s):.0f} ms."
+
+
 def peak_mb(*command: object) -> float:
     peak = subprocess.check_output([sys.executable, "-c", _PEAK, *map(str, command)])
     return int(peak) / (2**20 if sys.platform == "darwin" else 1024)
