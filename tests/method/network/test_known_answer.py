@@ -1,6 +1,7 @@
 """A ratio's right answer is known: α × IVE + (1 − α) × existing BPM."""
 
 import functools
+import itertools
 
 import numpy as np
 import pytest
@@ -35,8 +36,13 @@ def default():
     return by_default("paper", 0).updated
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        pytest.param(*case, marks=() if case == ("paper", 0) else pytest.mark.slow)
+        for case in itertools.product(EXPERIMENTS, range(3))
+    ],
+)
 def test_each_ratio_is_its_mixture(name, seed):
     experiment = EXPERIMENTS[name]()
 
