@@ -55,6 +55,7 @@ def assert_the_demo_runs(environment, folder):
 
 
 @pytest.mark.server
+@pytest.mark.slow
 def test_the_demo_runs_from_a_wheel_and_from_git(environment, tmp_path):
     run(BIN / "uv", "build", "--quiet", "--out-dir", tmp_path, CHECKOUT)
     from_wheel = install(environment, *tmp_path.glob("*.whl"))

@@ -27,7 +27,7 @@ from tests.upgrade.release import unpack_release
 
 OFFICES = "room-210", "pinned"
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 
 @dataclass

@@ -29,6 +29,7 @@ def cut(content, rng):
         yield b"".join([title, header, *rows[max(0, first - rng.choice([1, 2, 500])) : stop]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_any_cutting_in_any_order_gives_the_readings_and_events_of_the_whole(new_lab, seed):
     rng, office = random.Random(seed), simulate_office(days=18, interval_s=60, seed=seed)
