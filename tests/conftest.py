@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import pickle
 import runpy
@@ -63,6 +64,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish(session):
     if not any(item.get_closest_marker("server") for item in session.items):
         import_ahead("bpm_tasks.exports")  # No command will open a lab, or train.
+    gc.freeze()  # Or each full collection would search TensorFlow and MLflow for cycles.
 
 
 @pytest.fixture(scope="session")

@@ -47,10 +47,12 @@ def free_port():
 
 def listening(processes):
     """The addresses on which these processes accept connections."""
-    addresses = set()
-    for process in processes:
-        with suppress(psutil.Error):
-            addresses |= {
-                each.laddr for each in process.net_connections() if each.status == "LISTEN"
-            }
-    return addresses
+    if psutil.LINUX:  # Each look reads the kernel's whole table. A Mac shows it to root alone.
+        ids = {process.pid for process in processes}
+        sockets = [each for each in psutil.net_connections("tcp") if each.pid in ids]
+    else:
+        sockets = []
+        for process in processes:
+            with suppress(psutil.Error):
+                sockets += process.net_connections("tcp")
+    return {each.laddr for each in sockets if each.status == "LISTEN"}
