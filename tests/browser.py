@@ -28,7 +28,8 @@ def browser_page(**options):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=needs(*NAMES),
-            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}"],
+            # Without a graphics card, Chromium would emulate one.
+            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}", "--disable-gpu"],
         )
         page = browser.new_page(viewport={"width": 1400, "height": 1000}, locale="en-US", **options)
         page.set_default_timeout(60_000)

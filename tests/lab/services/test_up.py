@@ -173,6 +173,7 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
         screenshot(page, "form")
         form.get_by_role("button", name="Trigger").click()
         eventually(lambda: "by_hand" in [run["dag_run_id"] for run in api.runs("bpm_augment")])
+        page.goto("about:blank")  # While a run lasts, Airflow's page keeps a core busy.
         assert api.finished("bpm_augment", "by_hand") == "success"
         assert api("dags/bpm_augment/dagRuns/by_hand")["conf"]["offices"] == ["room"]
         found = "A rerun on the window from 2016-09-26 to now with the ratios 0.85, 0.95. On "
@@ -186,6 +187,8 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
         screenshot(page, "clear")
         page.get_by_role("button", name="Confirm").click()
         task = "dags/bpm_augment/dagRuns/by_hand/taskInstances/office.promote_best/0"
+        eventually(lambda: (api(task)["state"], api(task)["try_number"]) != ("success", 1))
+        page.goto("about:blank")
         eventually(lambda: (api(task)["state"], api(task)["try_number"]) == ("success", 2), 200, 1)
         assert api.finished("bpm_augment", "by_hand") == "success"
         assert (up.lab.work_done(), done[1]) == (done, versions + 2)
