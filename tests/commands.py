@@ -27,7 +27,7 @@ def import_ahead(*modules):
     _FORKS.set_forkserver_preload([*modules, "pytest", __name__])
 
 
-import_ahead(*task_modules(), *_FOR_TRAINING)
+import_ahead(*task_modules(), *_FOR_TRAINING, "tests.first_use")
 
 
 def bpm(*words, ok=True, cwd=".", env=None, fresh=False, before=None):
