@@ -8,6 +8,7 @@ import socket
 import stat
 import sys
 from datetime import UTC, datetime, timedelta
+from operator import itemgetter
 
 import pytest
 import requests
@@ -187,9 +188,10 @@ def test_in_a_browser_rerun_clear_and_look_up(up):
         screenshot(page, "clear")
         page.get_by_role("button", name="Confirm").click()
         task = "dags/bpm_augment/dagRuns/by_hand/taskInstances/office.promote_best/0"
-        eventually(lambda: (api(task)["state"], api(task)["try_number"]) != ("success", 1))
+        state_and_try = itemgetter("state", "try_number")
+        eventually(lambda: state_and_try(api(task)) != ("success", 1))
         page.goto("about:blank")
-        eventually(lambda: (api(task)["state"], api(task)["try_number"]) == ("success", 2), 200, 1)
+        eventually(lambda: state_and_try(api(task)) == ("success", 2), 200, 1)
         assert api.finished("bpm_augment", "by_hand") == "success"
         assert (up.lab.work_done(), done[1]) == (done, versions + 2)
 
